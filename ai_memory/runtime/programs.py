@@ -1,0 +1,87 @@
+"""The PostgreSQL programs: the operator's own, or conda-forge's, fetched once per machine."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from ai_memory.runtime import StartError
+from ai_memory.runtime.folders import cache_dir
+from ai_memory.runtime.locks import locked
+
+# A data folder can be read only by the major version that made it.
+MAJOR_VERSION = 18
+PACKAGES = [f"postgresql {MAJOR_VERSION}.*", "pgvector >=0.8"]
+
+
+def postgres_programs() -> Path:
+    """The folder that holds `postgres`, `initdb` and `pg_dump`, fetched if need be."""
+    if chosen := os.environ.get("AI_MEMORY_POSTGRES_BIN"):
+        folder = Path(chosen).expanduser().resolve()
+        if not (folder / "initdb").is_file():
+            raise StartError(f"AI_MEMORY_POSTGRES_BIN names {folder}, which holds no initdb.")
+        return folder
+    prefix = cache_dir() / f"postgresql-{MAJOR_VERSION}"
+    if not (prefix / ".complete").exists():
+        _fetch_once(prefix)
+    return prefix / "bin"
+
+
+def _fetch_once(prefix: Path) -> None:
+    # As root, the server runs under another account, which has to read what is made here.
+    umask = os.umask(0o022)
+    try:
+        prefix.parent.mkdir(parents=True, exist_ok=True)
+        with locked(prefix.with_suffix(".lock")):
+            if not (prefix / ".complete").exists():
+                _fetch(prefix)
+    except OSError as error:
+        raise StartError(
+            f"Cannot use the download folder {prefix.parent} ({error.strerror}); "
+            "set AI_MEMORY_CACHE_DIR to a folder that you can write to."
+        ) from error
+    finally:
+        os.umask(umask)
+
+
+def _fetch(prefix: Path) -> None:
+    print(f"Fetching PostgreSQL {MAJOR_VERSION} and pgvector into {prefix}", file=sys.stderr)
+    shutil.rmtree(prefix, ignore_errors=True)
+    # In a process of its own, so that the solver's memory is given back.
+    fetch = subprocess.run(
+        [sys.executable, "-P", "-m", __name__, prefix], stdout=subprocess.PIPE, text=True
+    )
+    if fetch.returncode:
+        raise StartError(
+            f"Cannot fetch PostgreSQL from conda-forge ({fetch.stdout.strip()}); "
+            "check the network, or set DATABASE_URL, or set AI_MEMORY_POSTGRES_BIN to a folder "
+            "of PostgreSQL programs with pgvector."
+        )
+    (prefix / ".complete").touch()
+
+
+async def _install(prefix: Path) -> None:
+    import rattler
+
+    with tempfile.TemporaryDirectory(dir=prefix.parent) as downloads:
+        records = await rattler.solve(
+            ["conda-forge"],
+            PACKAGES,
+            gateway=rattler.Gateway(cache_dir=Path(downloads, "index"), show_progress=True),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(records, prefix, cache_dir=Path(downloads, "packages"))
+
+
+if __name__ == "__main__":
+    status = 0
+    try:
+        asyncio.run(_install(Path(sys.argv[1])))
+    except (Exception, KeyboardInterrupt) as error:  # rattler's errors share no base class
+        print(str(error).partition("\n")[0], flush=True)
+        status = 1
+    # rattler's threads can crash an interpreter that is shutting down.
+    os._exit(status)

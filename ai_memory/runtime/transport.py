@@ -1,0 +1,46 @@
+"""kombu's pgmq transport, connecting exactly as Django does.
+
+Left alone, pgmq takes the connection string apart and keeps five fields, unquoted: it would
+drop `sslmode` and trip over a password with a space.
+"""
+
+import psycopg
+from kombu.transport import pgmq
+from pgmq import PGMQueue
+from psycopg_pool import ConnectionPool
+
+from ai_memory.runtime.broker import TIMEOUT_SECONDS
+
+
+class Queue(PGMQueue):
+    def close(self) -> None:
+        if self.pool:
+            self.pool.close(timeout=0)
+
+
+class Transport(pgmq.Transport):  # type: ignore[misc]
+    _notify_waiter: object
+
+    def _create_pgmq_client(self) -> PGMQueue:
+        pool = ConnectionPool(
+            self.client.transport_options["conn_string"],
+            kwargs={"autocommit": True},
+            configure=_skip_disk_waits,
+            min_size=1,
+            num_workers=1,
+            timeout=TIMEOUT_SECONDS,
+            # Without this the pool backs off for minutes, long after the server is back.
+            reconnect_timeout=TIMEOUT_SECONDS,
+            open=True,
+        )
+        return Queue(pool=pool, conn_string=None, init_extension=False)
+
+    def _get_notify_waiter(self) -> object:
+        if self._notify_waiter is None:
+            self._notify_waiter = pgmq._NotifyWaiter(self.client.transport_options["conn_string"])
+        return self._notify_waiter
+
+
+def _skip_disk_waits(connection: psycopg.Connection) -> None:
+    # A message only wakes a worker. If a crash loses it, the sweep finds the job.
+    connection.execute("SET synchronous_commit = off")
