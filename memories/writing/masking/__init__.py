@@ -1,0 +1,90 @@
+"""Replaces secrets with placeholders before a text is stored, embedded or sent to a model."""
+
+import re
+from typing import Any
+
+from memories.language.folding import fold
+from memories.language.terms import HAN, language_of
+from memories.writing.masking.addresses import find_addresses
+from memories.writing.masking.credentials import find_credentials
+from memories.writing.masking.cues import DATA, PLACEHOLDER, Found, Kind, Passage, find_labels
+from memories.writing.masking.numbers import find_numbers
+
+__all__ = ["is_masked", "mask", "mask_json", "without_placeholders"]
+
+_TRIGGERS = tuple(DATA["words"]["triggers"].split())
+_FIGURE = re.compile(r"\d")
+_CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
+
+
+def mask(text: str, *, question: str = "") -> str:
+    """Replace each secret and leave every other character as it was.
+
+    `question` is the message that `text` answers: it gives a bare "4821" its meaning.
+    """
+    # A replacement changes what its neighbours stand next to, so read the result again.
+    while secrets := _find_secrets(Passage(text, question)):
+        text = _replace(text, secrets, question)
+    return text
+
+
+def is_masked(text: str) -> bool:
+    return PLACEHOLDER.search(text) is not None
+
+
+def without_placeholders(text: str) -> str:
+    return PLACEHOLDER.sub("", text)
+
+
+def mask_json(value: Any) -> Any:
+    """Mask a JSON value at any depth. A key such as "password" says what its value is."""
+    return _mask_under(value, parent="", key="")
+
+
+def _mask_under(value: Any, *, parent: str, key: str) -> Any:
+    if isinstance(value, dict):
+        masked: dict[str, Any] = {}
+        for position, (name, item) in enumerate(value.items()):
+            safe = mask(name)
+            if safe != name and (safe in masked or safe in value):
+                safe = f"{safe} ({position})"
+            masked[safe] = _mask_under(item, parent=key, key=_CAMEL_HUMP.sub(" ", name[-100:]))
+        return masked
+    if isinstance(value, list):
+        return [_mask_under(item, parent=parent, key=key) for item in value]
+    if isinstance(value, bool) or not isinstance(value, str | int) or value == "":
+        return value
+    text = str(value)
+    if any(label.kind is Kind.PASSWORD and label.end == len(key) for label in find_labels(fold(key))):
+        return text if PLACEHOLDER.fullmatch(text) else _placeholder(Kind.PASSWORD, key)
+    subject = f"{parent} {key}" if key in {"number", "value", "no", "line1", "street"} else key
+    result = mask(text, question=f"what is {subject.replace('_', ' ')}?" if key else "")
+    return value if result == text else result
+
+
+def _find_secrets(passage: Passage) -> list[Found]:
+    folded = passage.folded
+    cued = passage.question or _FIGURE.search(folded) or any(cue in folded for cue in _TRIGGERS)
+    if not cued:
+        return []
+    return [*find_credentials(passage), *find_numbers(passage), *find_addresses(passage)]
+
+
+def _replace(text: str, secrets: list[Found], question: str) -> str:
+    kept, kinds, copied = [], [], 0
+    for secret in sorted(secrets, key=lambda secret: (secret.start, -secret.end)):
+        if secret.start >= copied:
+            kept.append(text[copied : secret.start])
+            kinds.append(secret.kind)
+        copied = max(copied, secret.end)
+    tail = text[copied:]
+    # The secrets' own letters say nothing of the language, and a bare answer has no other.
+    words = without_placeholders(" ".join([*kept, tail]))
+    if not any(character.isalpha() for character in words):
+        words = text if HAN.search(text) else question
+    names = {kind: _placeholder(kind, words) for kind in set(kinds)}
+    return "".join(piece + names[kind] for piece, kind in zip(kept, kinds, strict=True)) + tail
+
+
+def _placeholder(kind: Kind, words: str) -> str:
+    return str(DATA["placeholders"][kind][language_of(words)])

@@ -1,0 +1,165 @@
+"""Card, account and identity numbers, PINs and one-time codes."""
+
+import re
+from collections.abc import Iterator
+
+from memories.writing.masking.cues import BLANK, Found, Kind, Passage
+from memories.writing.masking.formats import compact, fits, likely_kind, proven_kind
+
+_SPOKEN = str.maketrans("零〇幺一二三四五六七八九", "001123456789")
+_SPOKEN_RUN = re.compile("[零〇幺一二三四五六七八九]{4,}")
+_GLUED_LABEL = re.compile(r"(?<![a-z\d])(?:card|cvv|cvc|pin|otp|ssn|number|is|no|id|sfz)(?=\d{3})")
+_NUMBER = re.compile(
+    r"(?<![a-z\d])(?:"
+    r"[a-z]{2}\d\d(?: [a-z]{4})(?: (?=[a-z]{0,3}\d)[a-z\d]{1,4}){2,7}"  # IBAN with a bank's letters
+    r"|(?!is|my|no|to|at|on|of|in|or)[a-z]{2} ?\d\d ?\d\d ?\d\d ?[a-d]"  # National Insurance
+    r"|(?:[a-z]-)?[a-z]{0,8}\d[a-z\d]{0,40}"
+    r"(?:(?: {1,2}| ?- ?|[.\t\n·])\d{1,20}[a-z]?(?![a-z\d]|[/:]\d)){0,20}(?: ?\([\da]\)|[ -]x)?"
+    r")(?![a-z\d])"
+)
+_GROUP = re.compile(r"\S+")
+_DATE = re.compile(r"(?:19|20)\d\d[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.](?:19|20)\d\d")
+_DECIMAL = re.compile(r"\d+\.\d+")
+_PHONE = re.compile(r"(?:86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}|\d{3}[-.]\d{3}[-.]\d{4}")
+_AMOUNT_BEFORE = re.compile(r"(?:[$¥€£] ?|(?<![\u3400-\u9fff])\+)$")
+_AMOUNT_AFTER = re.compile(
+    r" ?(?:[元块万年月点%@]|多|美元|(?:dollars|usd|rmb|yuan|euros?|pounds|times|characters|digits)\b)"
+)
+# What may stand between a label and its number: "is", "：", "for my phone is", "改成了".
+_DIRECT_GAP = re.compile(
+    r"(?:[\s:=#.,'\"“「(>*-]|is|are|was|s\b|it|reads|says|now|be|should|changed|set|to|as|here|number"
+    r"|no|new|[是为系啊呀呢的了就]|号码?|如下|[改换设][置定]?[成为]){0,10}"
+    r"|[^\d.?!。\x00]{1,40}(?:\bis|\bwas|'s|:|是|为)[\s:'\"“]{0,3}"
+)
+_NAMED_AFTER = re.compile(
+    r"[\s,(-]{0,3}(?:(?:(?:that|this|it|which)(?:'s|s| is)|is|as) (?:my|the|our|your|his|her) "
+    r"(?:[a-z]{1,12} ){0,2}|(?:这|那|这个)?就?[是为系][^,。\d]{0,8})|\s?\("
+)
+_FOR_MY = re.compile(r"\b(?:for|on|to) (?:my|the|our|this) $")
+_LIST_GAP = re.compile(r"[\s,/、]{0,3}(?:and|or|和|跟|还有|或者?|以及)?\s{0,2}")
+_EXPIRY_THEN_CODE = re.compile(r"[^\d\x00]{1,16}\d\d?/\d\d(?:\d\d)?[\s,|]{1,3}(\d{3,4})(?!\d)")
+_LOOSE_REACH = 70
+_NEEDS_DIRECT_LABEL = {Kind.CVV, Kind.PIN, Kind.CODE, Kind.PASSWORD}
+
+
+def find_numbers(passage: Passage) -> Iterator[Found]:
+    text = _SPOKEN_RUN.sub(lambda run: run[0].translate(_SPOKEN), passage.folded)
+    text = _GLUED_LABEL.sub(lambda label: " " * len(label[0]), text)
+    previous = None
+    for run in _NUMBER.finditer(text):
+        for start, end in _split(run):
+            written = text[start:end]
+            if len(written) < 3 or _is_a_quantity(passage, start, end, written):
+                continue
+            kind = _listed(text, previous, start, written) or _kind_of(passage, start, end, written)
+            if kind is None:
+                continue
+            previous = Found(start, end, kind)
+            if kind is not Kind.HARMLESS:
+                yield previous
+            if kind is Kind.CARD and (code := _EXPIRY_THEN_CODE.match(text, end)):
+                yield Found(*code.span(1), Kind.CVV)
+
+
+def _split(run: re.Match[str]) -> Iterator[tuple[int, int]]:
+    """Spaces both group one number and part two. Checksums and lengths tell which."""
+    groups = [group.span() for group in _GROUP.finditer(run.string, *run.span())]
+    while groups:
+        start = groups[0][0]
+        counts = range(len(groups), 0, -1)
+        proven = (
+            count
+            for count in counts
+            if 9 <= groups[count - 1][1] - start <= 42
+            and proven_kind(run.string[start : groups[count - 1][1]])
+        )
+        count = next(proven, None) or _groups_in_one_number([last - first for first, last in groups])
+        yield start, groups[count - 1][1]
+        del groups[:count]
+
+
+def _groups_in_one_number(lengths: list[int]) -> int:
+    total = lengths[0]
+    for count, length in enumerate(lengths[1:], 1):
+        if max(length, lengths[count - 1]) > 10 or (total >= 16 and total + length > 19):
+            return count
+        total += length
+    return len(lengths)
+
+
+def _is_a_quantity(passage: Passage, start: int, end: int, written: str) -> bool:
+    if _DATE.fullmatch(written) or _DECIMAL.fullmatch(written):
+        return True
+    if _AMOUNT_BEFORE.search(passage.before(start, 2)):
+        return True
+    return len(written) < 12 and bool(_AMOUNT_AFTER.match(passage.folded, end))
+
+
+def _kind_of(passage: Passage, start: int, end: int, written: str) -> Kind | None:
+    """Evidence from strongest to weakest: own label, checksum, nearby label, question, shape."""
+    if label := _own_label(passage, start, end, written):
+        return label
+    answers = _answered(passage, written)
+    if answers is Kind.HARMLESS:
+        return answers
+    if proven := proven_kind(written):
+        return proven
+    if _PHONE.fullmatch(written):
+        return None
+    return _nearby_label(passage, start, end, written) or answers or likely_kind(written)
+
+
+def _own_label(passage: Passage, start: int, end: int, written: str) -> Kind | None:
+    labels = [
+        label
+        for label in passage.labels_before(start, 3)
+        if _DIRECT_GAP.fullmatch(passage.folded, label.end, start)
+    ]
+    if labels and labels[0].kind is Kind.HARMLESS:
+        # "The PIN for my phone is 4821" names a PIN, although "phone" is nearer.
+        qualifies = len(labels) > 1 and _FOR_MY.search(passage.before(labels[0].start, 12))
+        if qualifies or (start - labels[0].end > 16 and proven_kind(written)):
+            del labels[0]
+    kinds = [label.kind for label in labels]
+    after = passage.label_after(end)
+    if after and _NAMED_AFTER.fullmatch(passage.folded, end, after.start):
+        kinds.append(after.kind)
+    for kind in kinds:
+        if kind is Kind.HARMLESS:
+            return kind
+        # Many services use a phone number as the account's name.
+        if fits(kind, written) and not (kind is Kind.ACCOUNT and _PHONE.fullmatch(written)):
+            return kind
+    return None
+
+
+def _nearby_label(passage: Passage, start: int, end: int, written: str) -> Kind | None:
+    if len(compact(written)) < 8:
+        return None
+    labels = [
+        label
+        for label in passage.labels_before(start, 3)
+        if start - label.end <= _LOOSE_REACH and BLANK not in passage.folded[label.end : start]
+    ]
+    after = passage.label_after(end)
+    if after and after.start - end <= _LOOSE_REACH // 2:
+        if not re.search(r"[\d\x00]", passage.folded[end : after.start]):
+            labels.append(after)
+    for label in labels:
+        if label.kind is Kind.HARMLESS:
+            return label.kind
+        if label.kind not in _NEEDS_DIRECT_LABEL and fits(label.kind, written):
+            return label.kind
+    return None
+
+
+def _answered(passage: Passage, written: str) -> Kind | None:
+    secret = next((kind for kind in passage.asked if fits(kind, written)), None)
+    return secret or (Kind.HARMLESS if set(passage.asked) == {Kind.HARMLESS} else None)
+
+
+def _listed(text: str, previous: Found | None, start: int, written: str) -> Kind | None:
+    """A number listed after another of the same length shares its label."""
+    if previous is None or len(written) != previous.end - previous.start:
+        return None
+    return previous.kind if _LIST_GAP.fullmatch(text, previous.end, start) else None
