@@ -1,9 +1,11 @@
 """The Celery app. Tasks only wake a worker: the database holds the work and its results."""
 
+import logging.config
 import os
 from typing import Any
 
-from celery import Celery
+from celery import Celery, signals
+from django.conf import settings
 
 from ai_memory.runtime import broker
 
@@ -12,7 +14,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "ai_memory.settings")
 PGMQ_TRANSPORT = "ai_memory.runtime.transport:Transport"
 
 
-class App(Celery):  # type: ignore[misc]
+class App(Celery):
     def connection_for_read(self, url: str | None = None, **kwargs: Any) -> Any:
         # Only a worker listens. A publisher that did would never read its notifications.
         options = {"use_notify": True, **(kwargs.pop("transport_options", None) or {})}
@@ -27,7 +29,7 @@ class App(Celery):  # type: ignore[misc]
 
 def defaults() -> dict[str, Any]:
     return {
-        "broker_url": broker.outside_broker_url() or "pgmq://",
+        "broker_url": broker.outside_broker_url() or "pgmq://database",
         "broker_transport": None if broker.outside_broker_url() else PGMQ_TRANSPORT,
         "broker_transport_options": broker.transport_options(),
         "broker_connection_timeout": broker.TIMEOUT_SECONDS,
@@ -39,10 +41,22 @@ def defaults() -> dict[str, Any]:
         # One immediate retry replaces a connection that a restart of the broker left dead.
         "task_publish_retry_policy": {"max_retries": 1, "interval_start": 0, "interval_step": 0},
         "worker_enable_remote_control": False,
-        "worker_hijack_root_logger": False,
-        # On pgmq, a worker that has used up its prefetch sits idle for two seconds.
-        "worker_prefetch_multiplier": 256,
+        # On pgmq, a worker that has used up its prefetch sits idle until the next poll.
+        "worker_prefetch_multiplier": 64,
     }
+
+
+@signals.setup_logging.connect
+def log_as_django_does(**_: Any) -> None:
+    logging.config.dictConfig(settings.LOGGING)
+    logging.getLogger("celery.app.trace").addFilter(_drop_exception_text)
+
+
+def _drop_exception_text(record: logging.LogRecord) -> bool:
+    """Celery quotes a failed task's exception, which may quote a user. Its type is enough."""
+    if isinstance(record.args, dict) and "exc" in record.args:
+        record.args = record.args | {"exc": str(record.args["exc"]).partition("(")[0]}
+    return True
 
 
 def create_app(**options: Any) -> App:

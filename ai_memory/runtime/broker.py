@@ -5,6 +5,7 @@ from typing import Any
 
 import psycopg
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from psycopg.conninfo import make_conninfo
 
 QUEUE = "celery"
@@ -15,7 +16,10 @@ DJANGO_OPTIONS |= {"prepare_threshold", "cursor_factory"}
 
 
 def outside_broker_url() -> str:
-    return os.environ.get("CELERY_BROKER_URL", "")
+    url = os.environ.get("CELERY_BROKER_URL", "")
+    if url and not url.startswith(("redis://", "rediss://", "redis+socket://", "sentinel://")):
+        raise ImproperlyConfigured("CELERY_BROKER_URL must name Redis, as in redis://HOST:6379/0.")
+    return url
 
 
 def connection_string(**overrides: Any) -> str:

@@ -35,7 +35,7 @@ def check_port() -> None:
 
 
 def prepare_embedder() -> None:
-    """Fetch and convert the local model in a process of its own, which gives the memory back."""
+    """Fetch the local model in a process of its own, which keeps onnxruntime out of this one."""
     status = subprocess.run([sys.executable, "-P", "-m", __name__]).returncode
     if status < 0:
         raise StartError("Preparing the embedding model was killed; is the machine out of memory?")
@@ -50,6 +50,7 @@ if __name__ == "__main__":
         minilm.prepare()
     except KeyboardInterrupt:
         sys.exit(130)
-    except Exception as error:  # the hub, the network and the disk each have their own
-        reason = str(error).partition("\n")[0].rstrip(".")
-        sys.exit(f"Cannot prepare the embedding model: {reason}.")
+    except minilm.ModelUnavailableError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"Cannot keep the model in {settings.CACHE_DIR} ({error.strerror}).")

@@ -80,7 +80,7 @@ if __name__ == "__main__":
     status = 0
     try:
         asyncio.run(_install(Path(sys.argv[1])))
-    except (Exception, KeyboardInterrupt) as error:  # rattler's errors share no base class
+    except (Exception, KeyboardInterrupt) as error:  # noqa: BLE001 (rattler's share no base)
         print(str(error).partition("\n")[0], flush=True)
         status = 1
     # rattler's threads can crash an interpreter that is shutting down.

@@ -4,11 +4,13 @@
 than the role needs: neither beat nor granian's master process ever imports the models.
 """
 
+import atexit
 import os
 import socket
 import sys
 import threading
 import time
+import warnings
 from functools import partial
 
 from django.conf import settings
@@ -46,6 +48,8 @@ def run_web() -> None:
 
 def load_application(master_pid: int) -> object:
     exit_with_parent(master_pid)
+    # granian's threads can abort an interpreter that is shutting down. This handler runs last.
+    atexit.register(os._exit, 0)
     return import_string(APPLICATION)
 
 
@@ -55,7 +59,7 @@ def run_worker() -> None:
     # Threads share one copy of the embedder, and their calls to an LLM overlap.
     options = ["--pool=threads", f"--concurrency={settings.WORKER_THREADS}", "--loglevel=WARNING"]
     options += ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    os.environ["C_FORCE_ROOT"] = "1"  # its warning is about pickle, and only JSON is accepted
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     app.start(["--quiet", "worker", *options])
 
 

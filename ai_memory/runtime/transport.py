@@ -15,11 +15,15 @@ from ai_memory.runtime.broker import TIMEOUT_SECONDS
 class Queue(PGMQueue):
     def close(self) -> None:
         if self.pool:
-            self.pool.close(timeout=0)
+            self.pool.close(timeout=TIMEOUT_SECONDS)
 
 
-class Transport(pgmq.Transport):  # type: ignore[misc]
+class Transport(pgmq.Transport):
     _notify_waiter: object
+
+    def drain_events(self, connection: object, timeout: float | None = None) -> None:
+        # Only between these calls does a worker acknowledge tasks and notice a request to stop.
+        super().drain_events(connection, timeout=timeout and min(timeout, 0.5))
 
     def _create_pgmq_client(self) -> PGMQueue:
         pool = ConnectionPool(
