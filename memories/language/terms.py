@@ -5,27 +5,31 @@ import threading
 import tomllib
 import unicodedata
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
-from pathlib import Path
+from importlib.resources import files
+from itertools import pairwise
 
 import numpy as np
 import opencc
 import rjieba
 import Stemmer
+from numpy.typing import NDArray
 
 HAN = re.compile(r"[\u3400-\u9fff]")
+HAN_RUN = re.compile(r"[\u3400-\u9fff]+")
 LATIN_WORD = re.compile(r"[A-Za-z]+")
 # A run of Chinese, or letters and digits with the punctuation found inside codes and addresses.
 TOKEN = re.compile(r"([\u3400-\u9fff]+)|[^\W_\u3400-\u9fff]+(?:[-_.@+/][a-z0-9]+)*")
 JOINER = re.compile(r"[-_.@+/]")
-STOP_WORDS = frozenset(
-    word
-    for words in tomllib.loads(
-        (Path(__file__).parent.parent / "data" / "stop_words.toml").read_text(encoding="utf-8")
-    ).values()
-    for word in words.split()
+_DATA = tomllib.loads((files("memories") / "data/terms.toml").read_text("utf-8"))
+STOP_WORDS, TIME_WORDS = (
+    frozenset(" ".join(_DATA[table].values()).split()) for table in ("stop_words", "time_words")
 )
+IRREGULAR: dict[str, str] = _DATA["irregular"]
+
+# Marks are indexed like words, and spelled so that no word can equal one.
+TOPIC_MARK, TIME_MARK, QUESTION_MARK = "<topic>", "<time>", "<question>"
 TERM_ID = np.dtype("<u4")
 
 _per_thread = threading.local()
@@ -74,9 +78,36 @@ def stem(word: str) -> str:
         return word
     if not hasattr(_per_thread, "stemmer"):  # a stemmer cannot be shared between threads
         _per_thread.stemmer = Stemmer.Stemmer("english")
-    return str(_per_thread.stemmer.stemWord(word))
+    return str(_per_thread.stemmer.stemWord(IRREGULAR.get(word, word)))
+
+
+def fragments(text: str) -> list[str]:
+    """Chinese characters and their pairs, which match however a name or compound was segmented."""
+    found: list[str] = []
+    for run in HAN_RUN.findall(normalise(text)):
+        found += [character for character in run if character not in STOP_WORDS]
+        found += [
+            first + second
+            for first, second in pairwise(run)
+            if STOP_WORDS.isdisjoint((first, second, first + second))
+        ]
+    return found
 
 
 def term_ids(text: str) -> bytes:
-    """The keywords of a text as packed hashes, the same in every process."""
-    return np.array([zlib.crc32(term.encode()) for term in terms(text)], TERM_ID).tobytes()
+    """All that the keyword index holds of a text, packed. Equal in every process."""
+    content = terms(text)
+    marks = [TOPIC_MARK + term for term in content[:1]]
+    if not TIME_WORDS.isdisjoint(words(text)):
+        marks.append(TIME_MARK)
+    if text.rstrip().endswith(("?", "？")):
+        marks.append(QUESTION_MARK)
+    return hashed(dict.fromkeys([*content, *fragments(text), *marks])).tobytes()
+
+
+def hashed(keywords: Iterable[str]) -> NDArray[np.uint32]:
+    return np.fromiter(map(term_id, keywords), TERM_ID)
+
+
+def term_id(keyword: str) -> int:
+    return zlib.crc32(keyword.encode())

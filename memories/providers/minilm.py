@@ -20,6 +20,7 @@ WIDTH = 384
 FOLDER = "minilm-1"  # the number rises when the converted files change
 START, END, UNKNOWN = 0, 2, 3
 PASSAGE_TOKENS = 126  # the model was trained on 128, with the two markers
+COMMON_SURPRISE = 4  # about that of a comma or "the"
 
 Vectors = NDArray[np.float32]
 
@@ -48,19 +49,31 @@ class MiniLM:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector for each text: the mean of its tokens' states, as the model defines."""
-        vectors = np.zeros((len(texts), WIDTH), np.float32)
-        for vector, text in zip(vectors, texts, strict=True):
-            for tokens in self._passages(text):
-                vector += self._states(tokens).sum(axis=0)
-            vector /= np.linalg.norm(vector)
-        return vectors
+        return self._pooled(texts, by_rarity=False)
 
     def embed_memories(self, texts: Sequence[str]) -> Vectors:
-        return self.embed(texts)
+        """Vectors for search, in which a rare token counts for more than a common one."""
+        return self._pooled(texts, by_rarity=True)
 
     def embed_query(self, text: str) -> Vectors:
         vector: Vectors = self.embed_memories([text])[0]
         return vector
+
+    def _pooled(self, texts: Sequence[str], *, by_rarity: bool) -> Vectors:
+        # One passage a run: int8 scales span a run, so in a batch texts would shift one another.
+        vectors = np.zeros((len(texts), WIDTH), np.float32)
+        for vector, text in zip(vectors, texts, strict=True):
+            for tokens in self._passages(text):
+                states = self._states(tokens)
+                vector += self._rarity(tokens) @ states if by_rarity else states.sum(axis=0)
+            vector /= np.linalg.norm(vector)
+        return vectors
+
+    def _rarity(self, tokens: NDArray[np.intp]) -> Vectors:
+        """From each piece's log probability in the tokenizer's corpus; markers have none."""
+        pieces = np.where(tokens > UNKNOWN, tokens - 1, 0).tolist()
+        surprise = -np.array(self._tokenizer.get_score(pieces), np.float32)
+        return np.maximum(surprise - COMMON_SURPRISE, 0.1)
 
     def _passages(self, text: str) -> Iterator[NDArray[np.intp]]:
         pieces = np.array(self._tokenizer.encode(text.encode(errors="replace")), np.intp)
