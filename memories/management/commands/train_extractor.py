@@ -1,0 +1,23 @@
+from typing import Any
+
+import numpy as np
+from django.core.management.base import BaseCommand
+
+from memories.providers.minilm import local_embedder
+from memories.writing.local.classifier import WEIGHTS
+from memories.writing.local.corpus import read_examples
+from memories.writing.local.training import evaluate, train
+
+
+class Command(BaseCommand):
+    help = "Retrain the local extractor on its examples, and print figures on held-out families."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        examples = read_examples()
+        vectors = local_embedder().embed([example.text for example in examples])
+        families = {example.family for example in examples}
+        self.stdout.write(f"{len(examples)} examples in {len(families)} families. Held out:")
+        for name, share in evaluate(examples, vectors).items():
+            self.stdout.write(f"  {name}: {share:.3f}")
+        np.savez_compressed(WEIGHTS, allow_pickle=False, **train(examples, vectors))
+        self.stdout.write(f"Trained on all of them and wrote {WEIGHTS}")

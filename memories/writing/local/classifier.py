@@ -1,0 +1,98 @@
+"""Linear heads over a clause's vector and word features, and a tagger that finds its value."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memories.language.words import Word, words
+from memories.providers.minilm import local_embedder
+from memories.writing.local.features import clause_features, word_features
+
+WEIGHTS = Path(__file__).parent / "weights.npz"
+KINDS = ("fact", "preference", "goal", "procedure", "event")
+INTENTS = ("forget", "wrong", "told")
+BATCH = 256
+
+Vector = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """For each head, the probability of each of its classes."""
+
+    heads: dict[str, dict[str, float]]
+
+    def chance(self, *labels: str) -> float:
+        return sum(self.heads["label"][label] for label in labels)
+
+    def best(self, head: str, among: Iterable[str] = ()) -> str:
+        return max(among or self.heads[head], key=self.heads[head].__getitem__)
+
+    def sure(self, head: str, at_least: float, otherwise: str) -> str:
+        best = self.best(head)
+        return best if self.heads[head][best] >= at_least else otherwise
+
+    @property
+    def worth(self) -> float:
+        return self.chance(*KINDS)
+
+
+class Classifier:
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self.classes = [name.split() for name in _lines(arrays["classes"])]
+        self.rows = {name: row for row, name in enumerate(_lines(arrays["features"]))}
+        self.word_weights = arrays["word_weights"] * arrays["word_scale"]
+        self.vector_weights, self.bias = arrays["vector_weights"], arrays["bias"]
+        self.tagger = dict(zip(_lines(arrays["tags"]), arrays["tag_weights"].tolist(), strict=True))
+        self.heads: dict[str, list[int]] = {}
+        for column, (head, _) in enumerate(self.classes):
+            self.heads.setdefault(head, []).append(column)
+
+    def read(self, text: str, vector: Vector) -> Reading:
+        features = clause_features(words(text))
+        rows = sorted(self.rows[name] for name in features if name in self.rows)
+        scores = self.word_weights[rows].sum(axis=0) / np.sqrt(len(features))
+        scores += vector @ self.vector_weights + self.bias
+        heads = {}
+        for head, columns in self.heads.items():
+            odds = np.exp(scores[columns] - scores[columns].max())
+            names = (self.classes[column][1] for column in columns)
+            heads[head] = dict(zip(names, (odds / odds.sum()).tolist(), strict=True))
+        return Reading(heads)
+
+    def value(self, text: str, attribute: str) -> str:
+        """The run of words with the highest total score."""
+        clause: list[Word] = words(text)
+        best, found, total, first = -np.inf, "", 0.0, 0
+        for at, features in enumerate(word_features(clause, attribute)):
+            if total <= 0:
+                total, first = 0.0, at
+            total += self.tagger["bias"] + sum(self.tagger.get(f, 0) for f in sorted(features))
+            if total > best and clause[at].tag != "Mark":
+                best, found = total, text[clause[first].start : clause[at].end]
+        return found
+
+
+@cache
+def classifier() -> Classifier:
+    with np.load(WEIGHTS) as arrays:
+        return Classifier(arrays)
+
+
+def read(texts: Iterable[str]) -> dict[str, Reading]:
+    distinct: Sequence[str] = list(dict.fromkeys(texts))
+    readings = {}
+    for start in range(0, len(distinct), BATCH):
+        batch = distinct[start : start + BATCH]
+        for text, vector in zip(batch, local_embedder().embed(batch), strict=True):
+            readings[text] = classifier().read(text, vector)
+    return readings
+
+
+def _lines(array: NDArray[Any]) -> list[str]:
+    return array.tobytes().decode().split("\n")

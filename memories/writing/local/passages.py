@@ -1,0 +1,132 @@
+"""Cut messages into classified clauses, and leave out those that are not the user's testimony."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from memories.language.clauses import clause_spans, sentence_spans
+from memories.language.cues import cue, has, opens_with, without
+from memories.language.folding import fold
+from memories.language.terms import terms
+from memories.writing.local.answers import as_statement, last_question
+from memories.writing.local.classifier import INTENTS, Reading, read
+from memories.writing.masking import is_masked, without_placeholders
+from memories.writing.proposals import Utterance
+
+# Fenced code and lines quoted from an e-mail or chat.
+PASTED = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
+QUOTED = re.compile(r"""["“「'].{8,}["”」']\W*$""")
+QUOTATION = re.compile(r"""["“「].{6,}["”」]|(?<!\w)'.{6,}'(?!\w)""")
+BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)、])\s+")
+EDGE = " \t,，;；:：.。!！~～、—…-"
+TASKS = ("request", "question", "frame")
+
+
+@dataclass
+class Clause:
+    start: int  # in the message, lead-in and punctuation included
+    end: int
+    sentence: int
+    written: str
+    text: str  # as it would read in a memory
+    is_answer: bool = False
+    reading: Reading = field(init=False)
+
+    @property
+    def is_task(self) -> bool:
+        return self.reading.chance(*TASKS) >= 0.5
+
+    @property
+    def intent(self) -> str:
+        return self.reading.best("label", INTENTS) if self.reading.chance(*INTENTS) >= 0.5 else ""
+
+    @property
+    def is_declarative(self) -> bool:
+        """Whether it could be a detail of the clause next to it."""
+        return self.reading.chance(*TASKS, *INTENTS, "hypothetical", "joke") < 0.5
+
+
+def read_messages(utterances: Sequence[Utterance]) -> list[list[Clause]]:
+    """For each message, the clauses that the user says in their own voice."""
+    messages = [list(_clauses(utterance)) for utterance in utterances]
+    _classify([clause for message in messages for clause in message])
+    messages = [list(_testimony(message)) for message in messages]
+    wholes = [list(_whole_sentences(m, u.text)) for m, u in zip(messages, utterances, strict=True)]
+    _classify([whole for message in wholes for whole in message])
+    return [_with_wholes(*pair) for pair in zip(messages, wholes, strict=True)]
+
+
+def tidy(text: str) -> str:
+    """Without its bullet, its lead-in ("by the way") and what trails off at its end."""
+    text = text[bullet.end() :] if (bullet := BULLET.match(text)) else text
+    lead_in = cue("lead_in").match(fold(text))
+    return without("trailer", text[lead_in.end() if lead_in else 0 :].strip(EDGE)).strip(EDGE)
+
+
+def _clauses(utterance: Utterance) -> Iterator[Clause]:
+    if has("invites_material", utterance.question[-200:]):
+        return
+    text = PASTED.sub(lambda match: "\n" * len(match[0]), utterance.text)
+    question = last_question(utterance.question)
+    for number, (offset, stop) in enumerate(sentence_spans(text)):
+        for start, end in clause_spans(text[offset:stop]):
+            written = text[offset + start : offset + end]
+            clause = Clause(offset + start, offset + end, number, written, tidy(written))
+            if is_masked(written) and _is_only_a_secret(written):
+                continue
+            if question and not written.endswith(("?", "？")):
+                statement = as_statement(written, question)
+                clause.text, clause.is_answer = statement or clause.text, bool(statement)
+            question = ""
+            if any(map(str.isalnum, clause.text)):
+                yield clause
+
+
+def _is_only_a_secret(text: str) -> bool:
+    return len(terms(without("secret_label", without_placeholders(text)))) < 2
+
+
+def _classify(clauses: Sequence[Clause]) -> None:
+    readings = read(clause.text for clause in clauses)
+    for clause in clauses:
+        clause.reading = readings[clause.text]
+
+
+def _testimony(clauses: Sequence[Clause]) -> Iterator[Clause]:
+    """Drop what is handed over to be translated, played or taken as a joke."""
+    retracted = [at for at, clause in enumerate(clauses) if _disowns_what_precedes(clause)]
+    frame: Clause | None = None
+    for clause in clauses[retracted[-1] if retracted else 0 :]:
+        if frame and clause.sentence > frame.sentence and opens_with("aside", clause.written):
+            frame = None
+        if QUOTED.match(clause.written):
+            frame = None
+        elif not frame:
+            frame = clause if _is_frame(clause) else None
+            yield clause
+
+
+def _is_frame(clause: Clause) -> bool:
+    needed = 0.2 if clause.written.endswith((":", "：")) else 0.5
+    return clause.reading.chance("frame") >= needed and not QUOTATION.search(clause.text)
+
+
+def _disowns_what_precedes(clause: Clause) -> bool:
+    is_frame = clause.reading.chance("frame") >= 0.4 and not clause.written.endswith((":", "："))
+    return has("kidding", clause.written) or (is_frame and has("points_back", clause.text))
+
+
+def _whole_sentences(clauses: Sequence[Clause], text: str) -> Iterator[Clause]:
+    """A second reading for sentences whose clauses say too little one at a time."""
+    for number, group in groupby(clauses, lambda clause: clause.sentence):
+        parts = list(group)
+        start, end = parts[0].start, parts[-1].end
+        if len(parts) > 1 and all(p.is_declarative and p.reading.worth < 0.5 for p in parts):
+            yield Clause(start, end, number, text[start:end], tidy(text[start:end]))
+
+
+def _with_wholes(clauses: Sequence[Clause], wholes: Sequence[Clause]) -> list[Clause]:
+    better = {whole.sentence: whole for whole in wholes if whole.reading.worth >= 0.5}
+    rest = (clause for clause in clauses if clause.sentence not in better)
+    return sorted([*rest, *better.values()], key=lambda clause: clause.start)

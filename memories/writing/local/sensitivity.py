@@ -1,0 +1,28 @@
+"""Whether text should wait for review, and why."""
+
+from collections.abc import Sequence
+
+from memories.language.clauses import clauses
+from memories.writing.local.classifier import Reading, read
+from memories.writing.local.passages import tidy
+
+SENSITIVE = 0.5
+INSTRUCTION = "instruction"
+
+
+def sensitivities(texts: Sequence[str]) -> list[str]:
+    """For each text, the reason to hold it or "". One sensitive clause is enough."""
+    parts = [[tidy(clause) or clause for clause in clauses(text)] for text in texts]
+    readings = read(clause for text in parts for clause in text)
+    return [strongest([sensitivity_of(readings[clause]) for clause in text]) for text in parts]
+
+
+def sensitivity_of(reading: Reading) -> str:
+    chances = reading.heads["sensitivity"]
+    reason = reading.best("sensitivity", chances.keys() - {"none"})
+    return reason if 1 - chances["none"] >= SENSITIVE else ""
+
+
+def strongest(reasons: Sequence[str]) -> str:
+    """An instruction wins, because it is the one hold that a user cannot release."""
+    return INSTRUCTION if INSTRUCTION in reasons else next(filter(None, reasons), "")
