@@ -56,6 +56,7 @@ class EmbeddedPostgres:
         self.durable = durable
         self.cluster = folder / "postgres"
         self.log = folder / "postgres.log"
+        self._log_offset = 0
         self._process: subprocess.Popen[bytes] | None = None
 
     def database(self) -> dict[str, Any]:
@@ -146,6 +147,7 @@ class EmbeddedPostgres:
             if Path("/proc/self/cwd").exists():
                 environment["PGDATA"] = "/proc/self/cwd"
         with self.log.open("ab") as log:
+            self._log_offset = log.tell()
             try:
                 return subprocess.Popen(
                     [programs / command[0], *command[1:]],
@@ -211,9 +213,11 @@ class EmbeddedPostgres:
             link.symlink_to(self.cluster)
 
     def _last_complaint(self) -> str:
-        lines = self.log.read_text(errors="replace").splitlines()[-10:]
-        complaints = [line for line in lines if re.search("FATAL|PANIC|error", line)]
-        return "; ".join([*complaints[-1:], f"see {self.log}"])
+        """Why the program that was started last gave up."""
+        lines = self.log.read_bytes()[self._log_offset :].decode(errors="replace").splitlines()
+        complaints = [line for line in lines if re.search("FATAL|PANIC|error", line)] or lines
+        causes = [line for line in complaints if "is starting up" not in line]  # our own pings
+        return "; ".join([*causes[:1], f"see {self.log}"])
 
     def _password(self) -> str:
         return stored_secret(self.folder / "postgres-password")

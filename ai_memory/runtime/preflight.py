@@ -1,9 +1,12 @@
 """What is checked and fetched before a long-running process starts."""
 
+import os
+import signal
 import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 from django.conf import settings
 
@@ -36,7 +39,13 @@ def check_port() -> None:
 
 def prepare_embedder() -> None:
     """Fetch the local model in a process of its own, which keeps onnxruntime out of this one."""
-    status = subprocess.run([sys.executable, "-P", "-m", __name__]).returncode
+    with subprocess.Popen([sys.executable, "-P", "-m", __name__], start_new_session=True) as fetch:
+        try:
+            status = fetch.wait()
+        except KeyboardInterrupt:
+            with suppress(ProcessLookupError):
+                os.killpg(fetch.pid, signal.SIGKILL)  # the converter too
+            raise
     if status < 0:
         raise StartError("Preparing the embedding model was killed; is the machine out of memory?")
     if status:
@@ -48,8 +57,6 @@ if __name__ == "__main__":
 
     try:
         minilm.prepare()
-    except KeyboardInterrupt:
-        sys.exit(130)
     except minilm.ModelUnavailableError as error:
         sys.exit(str(error))
     except OSError as error:

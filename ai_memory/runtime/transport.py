@@ -4,12 +4,16 @@ Left alone, pgmq takes the connection string apart and keeps five fields, unquot
 drop `sslmode` and trip over a password with a space.
 """
 
+from typing import Any
+
 import psycopg
 from kombu.transport import pgmq
 from pgmq import PGMQueue
 from psycopg_pool import ConnectionPool
 
 from ai_memory.runtime.broker import TIMEOUT_SECONDS
+
+POLL_SECONDS = 0.5
 
 
 class Queue(PGMQueue):
@@ -19,11 +23,13 @@ class Queue(PGMQueue):
 
 
 class Transport(pgmq.Transport):
-    _notify_waiter: object
+    client: Any
+    _notify_waiter: Any
 
-    def drain_events(self, connection: object, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, **options: Any) -> None:
         # Only between these calls does a worker acknowledge tasks and notice a request to stop.
-        super().drain_events(connection, timeout=timeout and min(timeout, 0.5))
+        timeout = min(options.get("timeout") or POLL_SECONDS, POLL_SECONDS)
+        super().drain_events(connection, timeout=timeout)  # type: ignore[no-untyped-call]
 
     def _create_pgmq_client(self) -> PGMQueue:
         pool = ConnectionPool(
@@ -39,7 +45,7 @@ class Transport(pgmq.Transport):
         )
         return Queue(pool=pool, conn_string=None, init_extension=False)
 
-    def _get_notify_waiter(self) -> object:
+    def _get_notify_waiter(self) -> Any:
         if self._notify_waiter is None:
             self._notify_waiter = pgmq._NotifyWaiter(self.client.transport_options["conn_string"])
         return self._notify_waiter
