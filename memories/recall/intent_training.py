@@ -1,0 +1,77 @@
+"""Fit the weights that `intent` reads: `python -m memories.recall.intent_training`."""
+
+import tomllib
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import django
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+
+from memories.language.terms import hashed, words
+from memories.providers.minilm import local_embedder
+from memories.recall.index import Flags, Floats
+from memories.recall.intent import PERSONAL, WEIGHTS, feature_value, word_features
+
+GENERAL = "general"
+STRENGTH = {"personal": 10, "attribute": 60}  # inverse regularisation
+
+
+def examples() -> dict[str, set[str]]:
+    """Each query with its labels."""
+    groups = tomllib.loads((files("memories") / "data/intent_examples.toml").read_text("utf-8"))
+    labelled: dict[str, set[str]] = {}
+    for group, lines in groups.items():
+        labels = set() if group == GENERAL else {PERSONAL, *group.split()}
+        for query in lines.strip().replace("\n", " | ").split(" | "):
+            labelled.setdefault(query, set()).update(labels)
+    return labelled
+
+
+def fit(labelled: dict[str, set[str]], vectors: Floats) -> dict[str, Any]:
+    labels = sorted(set().union(*labelled.values()))
+    truth = np.array([[label in own for own in labelled.values()] for label in labels])
+    rows = [hashed(word_features(words(query))) for query in labelled]
+    features, columns = np.unique(np.concatenate(rows), return_inverse=True)
+    counts = [len(row) for row in rows]
+    values = np.repeat([feature_value(count) for count in counts], counts)
+    by_words = sparse.csr_matrix((values, columns, np.cumsum([0, *counts])))
+    word_weights, word_bias = _head(by_words, labels, truth)
+    full_weights, full_bias = _head(sparse.hstack([by_words, vectors]).tocsr(), labels, truth)
+    return {
+        "labels": np.array(labels),
+        "features": features,
+        "words_features": word_weights.astype(np.float16),
+        "words_bias": word_bias,
+        "full_features": full_weights[: len(features)].astype(np.float16),
+        "full_vector": full_weights[len(features) :],
+        "full_bias": full_bias,
+    }
+
+
+def train(target: Path = Path(str(WEIGHTS))) -> None:
+    labelled = examples()
+    np.savez_compressed(target, **fit(labelled, local_embedder().embed_memories(list(labelled))))
+
+
+def _head(inputs: Any, labels: Sequence[str], truth: Flags) -> tuple[Floats, Floats]:
+    fits = [
+        LogisticRegression(
+            C=STRENGTH["personal" if label == PERSONAL else "attribute"],
+            class_weight="balanced" if label == PERSONAL else {False: 1, True: 5},
+            solver="liblinear",
+            intercept_scaling=5,
+        ).fit(inputs, answers)
+        for label, answers in zip(labels, truth, strict=True)
+    ]
+    # Rounding to a sixteenth costs no accuracy and lets the file compress.
+    weights = np.array([np.round(each.coef_[0] * 16) / 16 for each in fits], np.float32)
+    return weights.T, np.array([each.intercept_[0] for each in fits], np.float32)
+
+
+if __name__ == "__main__":
+    django.setup()
+    train()

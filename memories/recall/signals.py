@@ -1,0 +1,175 @@
+"""The ways in which a memory can match a query, each measured for all memories at once."""
+
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memories.language.dates import Period
+from memories.language.terms import (
+    QUESTION_MARK,
+    TIME_MARK,
+    TOPIC_MARK,
+    hashed,
+    term_id,
+)
+from memories.recall.index import Columns, Flags, Floats, UserIndex
+from memories.recall.query import Query
+
+DAY = 86_400
+EPOCH_DAY = date(1970, 1, 1).toordinal()
+YEAR_DAYS = 365.2425
+# A user with few memories is taken to have this many more, unrelated to the query.
+PRIOR_MEMORIES = 4
+PRIOR_SPREAD = 0.1
+LENGTH_PENALTY = 0.15
+NEIGHBOURS = (-2, -1, 1, 2)
+TELLING_DAYS = 7  # how long after an event people tend to mention it
+HALF_LIFE_DAYS, EVENT_HALF_LIFE_DAYS = 30, 7
+
+
+class WordMatches(NamedTuple):
+    keywords: Floats
+    neighbours: Floats
+    reply: Floats  # the keywords of a question just before
+    topic: Flags  # the memory opens with a word of the query
+    identifier: Floats
+    coverage: Floats  # the share of the query's words that the memory holds
+    shared: Floats  # how many it holds
+
+
+def similarity(index: UserIndex, query: Query) -> Floats:
+    if not query.vectors:
+        return np.zeros(len(index), np.float32)
+    best: Floats = np.maximum.reduce([index.cosines(vector) for vector in query.vectors])
+    return best
+
+
+def standardised(cosines: Floats, embedded: Flags) -> Floats:
+    """In standard deviations, so that one weight suits every embedder and every user."""
+    known = cosines[embedded]
+    if not len(known):
+        return cosines
+    deviations = (cosines - known.mean()) * embedded
+    squares = float(deviations @ deviations) + PRIOR_MEMORIES * PRIOR_SPREAD**2
+    scores: Floats = deviations / (squares / (len(known) + PRIOR_MEMORIES)) ** 0.5
+    return scores
+
+
+def word_matches(index: UserIndex, query: Query) -> WordMatches:
+    """BM25 for sentences, where a word seldom repeats, scaled so that long queries weigh alike."""
+    columns, keywords = index.columns, list(query.keywords)
+    held = index.holding(hashed(keywords))
+    counts = np.array([np.count_nonzero(row) for row in held], np.float32)
+    rarity = np.log((len(index) + PRIOR_MEMORIES + 1) / (counts + 0.5))
+    emphasis = np.fromiter(query.keywords.values(), np.float32) * rarity
+    found = counts > 0
+    shares = emphasis[found] / np.sqrt(np.square(emphasis[found]).sum() + 1)
+    held = held[found]
+    table = held.astype(np.float32)
+    relative_length = columns.length / max(float(columns.length.mean()), 1)
+    own = shares @ table / (1 + LENGTH_PENALTY * (relative_length - 1))
+
+    nearby = np.zeros_like(held)
+    for offset in NEIGHBOURS:
+        nearby |= _from_neighbour(held, columns, offset)
+    question, *topics = index.holding(
+        hashed([QUESTION_MARK, *(TOPIC_MARK + keywords[row] for row in np.flatnonzero(found))])
+    )
+    codes = np.array([keyword in query.identifiers for keyword in keywords], bool)[found]
+    rare = emphasis[found] / np.log((len(index) + PRIOR_MEMORIES + 1) / 1.5)
+    return WordMatches(
+        keywords=own,
+        neighbours=shares @ (nearby & ~held).astype(np.float32),
+        reply=_from_neighbour(own * question, columns, -1),
+        topic=np.any(topics, axis=0) if topics else np.zeros(len(index), bool),
+        identifier=(codes / np.sqrt(counts[found])) @ table,
+        coverage=rare @ table / max(sum(query.keywords.values()), 1),
+        shared=rare @ table,
+    )
+
+
+def tells_when(index: UserIndex) -> Flags:
+    dated: Flags = index.holding(hashed([TIME_MARK]))[0] | (index.columns.event_day > 0)
+    return dated
+
+
+def profile_overlap(index: UserIndex, query: Query) -> Flags:
+    return np.asarray(index.holding(hashed(query.profile_terms)).any(axis=0))
+
+
+def attribute_match(columns: Columns, query: Query) -> Floats:
+    """How likely the query needs each memory's attribute, of the person whom it asks about."""
+    chances = np.zeros(len(columns.seq), np.float32)
+    for attribute, chance in query.intent.attributes.items():
+        chances[columns.attribute == term_id(attribute)] = chance
+    own = _among(columns.subject, ["user", ""]) * np.float32(0.5 if query.intent.subjects else 1)
+    match: Floats = chances * np.maximum(own, subject_match(columns, query))
+    return match
+
+
+def subject_match(columns: Columns, query: Query) -> Flags:
+    return _among(columns.subject, list(query.intent.subjects))
+
+
+def date_match(columns: Columns, query: Query) -> Floats:
+    """1 for an event in a period that the query names, or for what was said in it or soon after."""
+    match = np.zeros(len(columns.seq), np.float32)
+    for period in query.periods[:4]:
+        happened = (columns.event_day > 0) & (_days_after(columns.event_day, period) == 0)
+        np.maximum(match, happened, out=match)
+        # "What shall I cook today?" is not about whatever else was said today.
+        if period.yearless or period.end < query.now.date():
+            offset = query.now.utcoffset()
+            local = columns.said_at + (offset.total_seconds() if offset else 0)
+            delay = _days_after((local / DAY).astype(np.int32) + EPOCH_DAY, period)
+            np.maximum(match, np.exp(-np.abs(delay) / TELLING_DAYS) * (delay >= 0), out=match)
+    return match
+
+
+def freshness(columns: Columns, query: Query) -> Floats:
+    days = (np.maximum(query.now.timestamp() - columns.said_at, 0) / DAY).astype(np.float32)
+    half_lives = days / np.where(columns.event, EVENT_HALF_LIFE_DAYS, HALF_LIFE_DAYS)
+    return np.exp2(-np.minimum(half_lives, 30), dtype=np.float32)
+
+
+def best_of_conversation(scores: Floats, columns: Columns) -> Floats:
+    """For each memory, the best score in its unbroken stretch of one conversation."""
+    starts = np.flatnonzero(~_has_neighbour(columns, -1))
+    lengths = np.diff(starts, append=len(scores))
+    return np.maximum.reduceat(scores, starts).repeat(lengths)
+
+
+def _days_after(days: NDArray[np.int32], period: Period) -> Floats:
+    """0 within the period, negative before it."""
+    since_start = (days - period.start.toordinal()).astype(np.float32)
+    if period.yearless:
+        years = np.floor((since_start + 1) / YEAR_DAYS)
+        since_start -= np.round(years * YEAR_DAYS)
+    after: Floats = since_start - since_start.clip(0, (period.end - period.start).days)
+    return after
+
+
+def _among(ids: NDArray[np.uint32], names: list[str]) -> Flags:
+    return np.asarray((ids == hashed(names)[:, None]).any(axis=0))
+
+
+def _has_neighbour(columns: Columns, offset: int) -> Flags:
+    conversation = columns.conversation
+    same: Flags = (_shifted(conversation, offset) == conversation) & (conversation != 0)
+    return same
+
+
+def _from_neighbour(values: np.ndarray, columns: Columns, offset: int) -> np.ndarray:
+    return np.asarray(_shifted(values, offset) * _has_neighbour(columns, offset))
+
+
+def _shifted(values: np.ndarray, offset: int) -> np.ndarray:
+    """At each place along the last axis, the value that lies `offset` further on, or zero."""
+    shifted = np.zeros_like(values)
+    if offset > 0:
+        shifted[..., :-offset] = values[..., offset:]
+    else:
+        shifted[..., -offset:] = values[..., :offset]
+    return shifted
