@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import date, datetime, time
 
+from dateutil.relativedelta import relativedelta
+
 from memories.language.dates.mentions import Mention, find_mentions, pin_for
 from memories.language.dates.spans import Tense, Unit
 from memories.language.folding import fold
@@ -42,20 +44,21 @@ def valid_until(text: str, said_at: datetime) -> datetime | None:
     ends = [mention.span.end for mention in mentions if _is_an_end(mention)] or [
         mention.span.end for mention in mentions if _is_a_duration(mention, today)
     ]
-    return (
-        datetime.combine(max(ends), time(23, 59, 59), said_at.tzinfo) if ends else None
-    )
+    return datetime.combine(max(ends), time(23, 59, 59), said_at.tzinfo) if ends else None
 
 
 def named_periods(text: str, now: datetime) -> list[Period]:
     """The periods that a query names. Without a cue, a question looks back."""
-    spans = (
-        mention.span
-        for mention in find_mentions(fold(text), now.date(), tense=Tense.PAST)
-    )
-    return list(
-        dict.fromkeys(Period(span.start, span.end, span.yearless) for span in spans)
-    )
+    periods: list[Period] = []
+    previous = None
+    for mention in find_mentions(fold(text), now.date(), asking=True):
+        span = mention.span
+        period = Period(span.start, span.end, span.yearless)
+        if previous and previous.runs_to(mention):
+            period = _joined(periods.pop(), period)
+        periods.append(period)
+        previous = mention
+    return list(dict.fromkeys(periods))
 
 
 def pin_dates(text: str, said_at: datetime) -> str:
@@ -71,10 +74,16 @@ def pin_dates(text: str, said_at: datetime) -> str:
     return "".join(pieces) + text[copied:]
 
 
+def _joined(first: Period, last: Period) -> Period:
+    start = first.start
+    if first.yearless and not last.yearless:  # "From March to May 2023".
+        start += relativedelta(year=last.end.year)
+        start -= relativedelta(years=start > last.end)
+    return Period(min(start, last.start), last.end, first.yearless and last.yearless)
+
+
 def _particular_mentions(text: str, today: date) -> list[Mention]:
-    return [
-        mention for mention in find_mentions(fold(text), today) if not mention.recurs
-    ]
+    return [mention for mention in find_mentions(fold(text), today) if not mention.recurs]
 
 
 def _is_an_end(mention: Mention) -> bool:
@@ -91,10 +100,9 @@ def _is_a_duration(mention: Mention, today: date) -> bool:
         or (span.start < today == span.end and span.unit is Unit.STRETCH)
     ):
         return False
+    # 了 also marks a state that has just begun, so only English can be told to be over.
+    if mention.tense is Tense.PAST and mention.words.isascii() and span.unit is not Unit.STRETCH:
+        return False
     if mention.follows("starts_before") or mention.precedes("starts_after"):
         return False
-    return (
-        span.start <= today
-        or span.unit is Unit.WEEKEND
-        or mention.follows("throughout")
-    )
+    return span.start <= today or span.unit is Unit.WEEKEND or mention.follows("throughout")

@@ -30,19 +30,23 @@ _THIRDS = {"初": 0, "上旬": 0, "中旬": 1, "中": 1, "下旬": 2, "底": 2, 
 _UNITS = {"天": Unit.DAY, "日": Unit.DAY, "月": Unit.MONTH, "年": Unit.YEAR}
 _FEW = 3
 
-CUES = re.compile("[天日号周月年晚早夜儿节旦季]|星期|礼拜")
+CUES = re.compile("[天日号周月年晚早夜儿节旦季]|星期|礼拜|五一|国庆")
 
 _NUMERAL = "一二两三四五六七八九十"
-_NUMBER = rf"(?<![\d{_NUMERAL}百第])(?:\d{{1,3}}|[二三四五六七八九]?十[一二三四五六七八九]?|[{_NUMERAL}])"
+_NUMBER = (
+    rf"(?<![\d{_NUMERAL}百第])(?:\d{{1,3}}|[二三四五六七八九]?十[一二三四五六七八九]?|[{_NUMERAL}])"
+)
 _YEAR = (
     rf"(?:(?<!\d)(?P<year>{YEAR}|[一二][九零〇][零〇{_NUMERAL}]{{2}}|\d\d(?=年\d\d?月)) ?年"
     rf"|(?<![以之目提从过失然如])(?P<years>{any_of(_YEARS)})(?!轻|纪|龄))"
 )
 _STEP = r"(?<![马晚早楼网路身线加以一])(?P<step>上上?|下下?|这|本)一?个?"
 _WEEK = "(?:周|星期|礼拜)"
-_MONTH_PART = r"(?:的?第(?P<week>[一二三四1-4])周|(?P<third>[上中下]旬|初|底|末|中(?![国文午学心])))?"
+_MONTH_PART = (
+    r"(?:的?第(?P<week>[一二三四1-4])周|(?P<third>[上中下]旬|初|底|末|中(?![国文午学心])))?"
+)
 _DAY = rf"(?P<day>{_NUMBER})"
-_NOT_A_LABEL = "(?![线楼鞋码房床门院店馆厅桌车位口机球电字窗柜箱选技库仓栋座台路航病诊教包站风色衣裤]|公路|[的是]?[鞋衣裤球])"
+_NOT_A_LABEL = rf"(?![{WORDS['zh']['numbered_things']}]|公路|[的是]?[鞋衣裤球])"
 _AMOUNT = rf"(?P<count>{_NUMBER}|半|几) ?个?(?P<unit>天|日|{_WEEK}|(?<=个)月|年)"
 
 
@@ -115,9 +119,7 @@ def _bare_day(match: re.Match[str], clock: Clock) -> Span | None:
     """A number with 号 is more often a label than a day, so its sentence must treat it as one."""
     before = match.string[max(0, match.start() - 4) : match.start()]
     after = match.string[match.end() : match.end() + 4]
-    if re.search(
-        "(?:[路街巷弄道穿排挂月#a-z.-]|[码号衣鞋]是?|[历月]\\S{0,2}) ?$", before
-    ):
+    if re.search("(?:[路街巷弄道穿排挂月#a-z.-]|[码号衣鞋]是?|[历月]\\S{0,2}) ?$", before):
         return None
     timed = re.match(
         "[要去到有就才前回出考开发交还搬入面结上下晚早中那见的]|之前|以前|为止|请假|体检|复[查诊]",
@@ -125,7 +127,7 @@ def _bare_day(match: re.Match[str], clock: Clock) -> Span | None:
     )
     return (
         _day_of_month(match, clock)
-        if timed or re.search("[到至于]$|定在$", before)
+        if timed or re.search("(?:[到至于]|定在|[试议期间礼术班]是)$", before)
         else None
     )
 
@@ -146,9 +148,7 @@ def _weekend(match: re.Match[str], clock: Clock) -> Span | None:
 
 def _whole(match: re.Match[str], clock: Clock) -> Span | None:
     unit = _UNITS.get(match["unit"], Unit.WEEK)
-    return _narrowed(
-        clock.whole(unit, _step(match.groupdict().get("step") or "")), match
-    )
+    return _narrowed(clock.whole(unit, _step(match.groupdict().get("step") or "")), match)
 
 
 def _away(match: re.Match[str], clock: Clock) -> Span | None:
@@ -159,9 +159,7 @@ def _away(match: re.Match[str], clock: Clock) -> Span | None:
         return clock.away(unit, -count)
     # In a story about the past, 三天后 counts from an earlier event.
     return (
-        None
-        if clock.tense is Tense.PAST and match[0].endswith("后")
-        else clock.away(unit, count)
+        None if clock.tense is Tense.PAST and match[0].endswith("后") else clock.away(unit, count)
     )
 
 
@@ -170,8 +168,9 @@ def _stretch(match: re.Match[str], clock: Clock) -> Span:
     way = match["way"]
     if way == "前":
         count *= 2  # 前两天 is "the other day".
+    # 这几天 runs on for some days, but 这两年 looks back, as any 这 does in a query.
     back = way in {"过去", "最近", "近", "前"} or (
-        way == "这" and clock.tense is Tense.PAST
+        way == "这" and (clock.asking or unit in {Unit.MONTH, Unit.YEAR})
     )
     return clock.stretch(unit, -count if back else count)
 
@@ -193,16 +192,20 @@ RULES: list[Rule] = [
             rf"(?:{_YEAR}的? ?)?{_MONTH}(?![饼亮子薪租付供卡嫂]|一次)份?{_MONTH_PART}",
             _in_calendar,
         ),
-        (rf"(?:{_YEAR}的?)?(?P<holiday>{any_of(_HOLIDAYS)})", _in_calendar),
+        (
+            rf"(?:{_YEAR}的?)?(?<![\d{_NUMERAL}周期拜])(?P<holiday>{any_of(_HOLIDAYS)})(?![\d{_NUMERAL}起直定])",
+            _in_calendar,
+        ),
         (
             rf"{_YEAR}(?:的?(?P<season>[春夏秋冬])[天季]|(?P<half>[上下])半年|年?(?P<third>[初底末]))?",
             _in_calendar,
         ),
         (rf"{_STEP}月的?{_DAY}[日号]", _day_of_month),
         (rf"{_DAY} ?号{_NOT_A_LABEL}", _bare_day),
+        (rf"(?<=[日号][到至~-]){_DAY}[日号]", _day_of_month),
         (
             rf"(?:{_STEP}|(?<![\d{_NUMERAL}]))(?:{_WEEK}的?)?{_WEEK}(?P<weekday>[一二三四五六日天1-7])"
-            r"(?![次个遍趟共些般\d]|直(?![播接])|天|[起定](?<=一.)|(?<=天)气)",
+            r"(?![次个遍趟共些般\d]|直(?![播接])|天|(?<=一)(?:定|起(?!床))|(?<=天)气)",
             _weekday,
         ),
         (rf"(?:{_STEP})?周末", _weekend),
@@ -217,7 +220,7 @@ RULES: list[Rule] = [
         (rf"(?<!月){_AMOUNT}[之以]?[前后]", _away),
         (rf"(?:再过|还有){_AMOUNT}", _away),
         (
-            rf"(?P<way>接下来|未来|今后|过去|最近|这|(?<![提之以目])前(?=[两几]天)|还要[待住呆]|近)的?{_AMOUNT}",
+            rf"(?P<way>接下来|未来|今后|过去|最近|这|(?<![提之以目试术发婚节假赛期经产])前(?=[两几]天)|还要[待住呆]|近)的?{_AMOUNT}",
             _stretch,
         ),
     ]

@@ -29,9 +29,7 @@ def _numbered(name: str, first: int = 1) -> dict[str, int]:
 
 _MONTHS = _numbered("months")
 _WEEKDAYS = _numbered("weekdays", first=0)
-_NUMBERS = (
-    _numbered("numbers") | _numbered("ordinals") | {"thirty": 30, "thirtieth": 30}
-)
+_NUMBERS = _numbered("numbers") | _numbered("ordinals") | {"thirty": 30, "thirtieth": 30}
 _DAYS: dict[str, int] = WORDS["en"]["days"]
 _SEASONS: dict[str, int] = WORDS["en"]["seasons"]
 _STEPS = {"last": -1, "past": -1, "previous": -1, "this past": -1, "this": 0, "next": 1}
@@ -64,9 +62,7 @@ _ORDINAL = rf"\d\d?(?:st|nd|rd|th)|{_TENS}(?:{any_of(_numbered('ordinals'))})|th
 _DAY = rf"(?P<day>{_ORDINAL}|\d\d?)"
 _MONTH = rf"(?P<month>{any_of(_MONTHS)})"
 _WEEKDAY = rf"(?P<weekday>{any_of(_WEEKDAYS)})"
-_IN_YEAR = (
-    rf"(?:\.?,? ?(?:of )?(?P<year>{YEAR})|,? (?:of )?(?P<years>last|this|next) year)?"
-)
+_IN_YEAR = rf"(?:\.?,? ?(?:of )?(?P<year>{YEAR})|,? (?:of )?(?P<years>last|this|next) year)?"
 _COUNT = rf"(?:a )?(?P<count>\d{{1,3}}|{_TENS}(?:{any_of(_numbered('numbers'))})|thirty)(?: of)?"
 _UNIT = r"(?P<unit>day|week|wk|fortnight|month|year|yr)s?"
 _PART = (
@@ -81,9 +77,9 @@ _AFTER_PREPOSITION = re.compile(
     r"\b(?:in|on|during|since|until|till|til|by|from|through|of|before|after|around|for|to|between"
     r"|and) (?:the )?$"
 )
-_VERB_FOLLOWS = re.compile(
-    r" (?:be|have|not|i|we|you|help|seem|need|vary|also|on|to|for)\b"
-)
+_VERB_FOLLOWS = re.compile(r" (?:be|have|not|i|we|you|help|seem|need|vary|also|on|to|for)\b")
+_RANGE_GOES_ON = re.compile(rf" (?:to|through|and) {_MONTH}\b")
+_RANGE_BEGAN = re.compile(rf"\b{_MONTH} (?:to|and) $")
 _NAME_OR_VERB = frozenset({"may", "march", "mar", "jan", "april", "june", "august"})
 
 
@@ -93,18 +89,12 @@ def _number(words: str) -> int:
     return sum(_NUMBERS[word] for word in re.split("[ -]", words))
 
 
-def _before(match: re.Match[str]) -> str:
-    return match.string[max(0, match.start() - 16) : match.start()]
+def _before(match: re.Match[str], reach: int = 16) -> str:
+    return match.string[max(0, match.start() - reach) : match.start()]
 
 
 def _amount(match: re.Match[str]) -> tuple[Unit, int]:
-    count = (
-        _number(match["count"])
-        if match["count"]
-        else 3
-        if match[0].endswith("s")
-        else 1
-    )
+    count = _number(match["count"]) if match["count"] else 3 if match[0].endswith("s") else 1
     return _UNITS[match["unit"][0]], count * (2 if match["unit"] == "fortnight" else 1)
 
 
@@ -137,22 +127,12 @@ def _calendar_day(match: re.Match[str], clock: Clock) -> Span | None:
         _year(match, clock),
     )
     if match["month"] in {"may", "march"} and written is None:
-        verb = _VERB_FOLLOWS.match(match.string, match.end()) and match[0].endswith(
-            match["month"]
-        )
-        if (
-            verb
-            and " of " not in match[0]
-            and not _AFTER_PREPOSITION.search(_before(match))
-        ):
+        verb = _VERB_FOLLOWS.match(match.string, match.end()) and match[0].endswith(match["month"])
+        if verb and " of " not in match[0] and not _AFTER_PREPOSITION.search(_before(match)):
             return None
-        if match[0].startswith(match["month"]) and re.search(
-            r"\b(?:i|we|they) $", _before(match)
-        ):
+        if match[0].startswith(match["month"]) and re.search(r"\b(?:i|we|they) $", _before(match)):
             return None
-    return _narrowed(
-        clock.in_year(written, lambda year: day_span(date(year, month, day))), match
-    )
+    return _narrowed(clock.in_year(written, lambda year: day_span(date(year, month, day))), match)
 
 
 def _day_of_month(match: re.Match[str], clock: Clock) -> Span | None:
@@ -169,21 +149,13 @@ def _month_or_season(match: re.Match[str], clock: Clock) -> Span | None:
         return month_span(year, _MONTHS[name])
 
     if step and written is None:
-        if (
-            step == "this"
-            and name == "may"
-            and _VERB_FOLLOWS.match(match.string, match.end())
-        ):
+        if step == "this" and name == "may" and _VERB_FOLLOWS.match(match.string, match.end()):
             return None
         spans = [span_in(clock.today.year + years) for years in range(-2, 2)]
         if _STEPS[step] < 0:
-            return _narrowed(
-                [span for span in spans if span.end < clock.today][-1], match
-            )
+            return _narrowed([span for span in spans if span.end < clock.today][-1], match)
         if _STEPS[step] > 0:
-            return _narrowed(
-                next(span for span in spans if span.start > clock.today), match
-            )
+            return _narrowed(next(span for span in spans if span.start > clock.today), match)
         return _narrowed(clock.choose(lambda years: spans[2 + years]), match)
     if not (written or match["week"] or match["third"] or _names_a_time(match)):
         return None
@@ -195,6 +167,8 @@ def _names_a_time(match: re.Match[str]) -> bool:
     preposition = _AFTER_PREPOSITION.search(_before(match))
     if preposition is None or match.string.startswith("'s", match.end()):
         return False
+    if _RANGE_GOES_ON.match(match.string, match.end()) or _RANGE_BEGAN.search(_before(match, 20)):
+        return True
     if match["name"] in _NAME_OR_VERB or match["name"] in _SEASONS:
         return preposition[0].split()[0] in {
             "in",
@@ -236,21 +210,14 @@ def _whole(match: re.Match[str], clock: Clock) -> Span | None:
         return clock.coming(lambda weeks: clock.whole(unit, weeks))
     if step == "the":
         rest = _before(match).endswith("rest of ")
-        return (
-            _narrowed(clock.whole(unit, 0), match) if match["third"] or rest else None
-        )
-    if (
-        re.search(r"\b(?:the|my|her|his|our|their) $", _before(match))
-        and not match["third"]
-    ):
+        return _narrowed(clock.whole(unit, 0), match) if match["third"] or rest else None
+    if re.search(r"\b(?:the|my|her|his|our|their) $", _before(match)) and not match["third"]:
         return None  # "My last year at school" is not last year.
     return _narrowed(clock.whole(unit, _STEPS[step]), match)
 
 
 def _two_away(match: re.Match[str], clock: Clock) -> Span:
-    return clock.whole(
-        Unit[match["unit"].upper()], 2 if match[0].endswith("next") else -2
-    )
+    return clock.whole(Unit[match["unit"].upper()], 2 if match[0].endswith("next") else -2)
 
 
 def _ago(match: re.Match[str], clock: Clock) -> Span:
@@ -271,12 +238,13 @@ def _stretch(match: re.Match[str], clock: Clock) -> Span:
 
 
 def _remaining(match: re.Match[str], clock: Clock) -> Span | None:
-    lasted = re.search(
-        r"\b(?:been|have|has|had)\b|'ve", match.string[: match.start()][-60:]
+    """A duration lies ahead, unless it tells how long something has lasted."""
+    over = clock.tense is Tense.PAST or re.search(
+        r"\b(?:been|have|has|had)\b|'ve", _before(match, 60)
     )
-    if "another" not in match[0] and "more" not in match[0]:
-        if clock.tense is Tense.PAST or lasted or match["unit"] in {"year", "yr"}:
-            return None
+    still_to_come = "another" in match[0] or "more" in match[0]
+    if not still_to_come and (over or match["unit"] in {"year", "yr"}):
+        return None
     return clock.stretch(*_amount(match))
 
 
@@ -289,10 +257,11 @@ RULES: list[Rule] = [
         (rf"{_MONTH}\.? {_DAY},(?P<year>{YEAR})(?P<years>)", _calendar_day),
         (rf"(?:the )?{_DAY}(?: of |[ -])?{_MONTH}-?{_IN_YEAR}", _calendar_day),
         (rf"the (?P<day>{_ORDINAL}) (?:of )?{_STEP} month", _day_of_month),
+        (rf"{_STEP} month,? on the (?P<day>{_ORDINAL})", _day_of_month),
         (
             r"(?:(?<=\bon )|(?<=\bby )|(?<=til )|(?<=till )|(?<=\bis )|(?<=day )|(?<=\bto )"
             r"|(?<=from ))the (?P<day>\d\d?(?:st|nd|rd|th))(?=$|[^ a-z-]| [^a-z]| (?:at|and|to|for"
-            r"|i|we|so|but|in|with|my|because|then|if|after|before|this)\b)",
+            r"|i|we|so|but|in|with|my|because|then|if|after|before|this|btw|lol|next|though|too|as|or|when|please)\b)",
             _day_of_month,
         ),
         (

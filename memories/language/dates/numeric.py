@@ -12,9 +12,7 @@ _CLOSE = r"(?![a-su-z\d/_]|[.-]\d)"
 
 def _year_first(match: re.Match[str], clock: Clock) -> Span | None:
     month, day = int(match["month"]), int(match["day"])
-    return clock.in_year(
-        int(match["year"]), lambda year: day_span(date(year, month, day))
-    )
+    return clock.in_year(int(match["year"]), lambda year: day_span(date(year, month, day)))
 
 
 def _year_last(match: re.Match[str], clock: Clock) -> Span | None:
@@ -26,9 +24,7 @@ def _year_last(match: re.Match[str], clock: Clock) -> Span | None:
 
 
 def _month(match: re.Match[str], clock: Clock) -> Span | None:
-    return clock.in_year(
-        int(match["year"]), lambda year: month_span(year, int(match["month"]))
-    )
+    return clock.in_year(int(match["year"]), lambda year: month_span(year, int(match["month"])))
 
 
 RULES: list[Rule] = [

@@ -11,9 +11,7 @@ from importlib.resources import files
 
 from dateutil.relativedelta import relativedelta
 
-WORDS = tomllib.loads(
-    files("memories").joinpath("data/dates.toml").read_text(encoding="utf-8")
-)
+WORDS = tomllib.loads(files("memories").joinpath("data/dates.toml").read_text(encoding="utf-8"))
 
 
 class Unit(Enum):
@@ -51,6 +49,8 @@ class Clock:
 
     today: date
     tense: Tense
+    asking: bool = False
+    """The words are a query, for which "these few days" are the ones just gone."""
 
     def choose(self, candidate: Callable[[int], Span]) -> Span | None:
         """Pick among the previous (-1), current (0) and next (1) of something that repeats."""
@@ -93,9 +93,7 @@ class Clock:
             case Unit.WEEK:
                 return Span(monday, monday + timedelta(days=6), unit)
             case Unit.WEEKEND:
-                return Span(
-                    monday + timedelta(days=5), monday + timedelta(days=6), unit
-                )
+                return Span(monday + timedelta(days=5), monday + timedelta(days=6), unit)
         return day_span(inside)
 
     def away(self, unit: Unit, count: int) -> Span:
@@ -155,9 +153,7 @@ def months_span(year: int, first_month: int, months: int = 3) -> Span:
 def third_of(span: Span, third: int) -> Span:
     """The early (0), middle (1) or late (2) part."""
     days = (span.end - span.start).days + 1
-    first, after = (
-        span.start + timedelta(days=days * n // 3) for n in (third, third + 1)
-    )
+    first, after = (span.start + timedelta(days=days * n // 3) for n in (third, third + 1))
     last = max(first, after - timedelta(days=1))
     return replace(span, start=first, end=last, unit=Unit.STRETCH, point=None)
 
@@ -165,7 +161,5 @@ def third_of(span: Span, third: int) -> Span:
 def week_of(span: Span, number: int) -> Span:
     """The first (1), second (2) or last (-1) seven days."""
     six_days = timedelta(days=6)
-    first = (
-        span.end - six_days if number < 0 else span.start + timedelta(weeks=number - 1)
-    )
+    first = span.end - six_days if number < 0 else span.start + timedelta(weeks=number - 1)
     return replace(span, start=first, end=first + six_days, unit=Unit.WEEK, point=None)

@@ -55,11 +55,20 @@ def _mask_under(value: Any, *, parent: str, key: str) -> Any:
     if isinstance(value, bool) or not isinstance(value, str | int) or value == "":
         return value
     text = str(value)
-    if any(label.kind is Kind.PASSWORD and label.end == len(key) for label in find_labels(fold(key))):
-        return text if PLACEHOLDER.fullmatch(text) else _placeholder(Kind.PASSWORD, key)
+    if kind := _credential_named(key, text):
+        return text if PLACEHOLDER.fullmatch(text) else _placeholder(kind, key)
     subject = f"{parent} {key}" if key in {"number", "value", "no", "line1", "street"} else key
     result = mask(text, question=f"what is {subject.replace('_', ' ')}?" if key else "")
     return value if result == text else result
+
+
+def _credential_named(key: str, text: str) -> Kind | None:
+    """Under "password" or "api_key" any value is secret, but not under "sort_key"."""
+    for start, end, kind in find_labels(fold(key)):
+        credential = kind is Kind.KEY and key[start:end].lower() != "key" and len(text) >= 8
+        if end == len(key) and (credential or kind in {Kind.PASSWORD, Kind.SEED}):
+            return kind
+    return None
 
 
 def _find_secrets(passage: Passage) -> list[Found]:

@@ -5,50 +5,66 @@ from collections.abc import Iterator
 
 from memories.writing.masking.cues import CONTEXT, DATA, Found, Kind, Passage
 
-_SUFFIXES = DATA["streets"]["suffixes"].split()
-_LOOSE_SUFFIXES = DATA["streets"]["loose_suffixes"].split()
-_SUFFIX = "|".join(_SUFFIXES + _LOOSE_SUFFIXES)
-_NAME = rf"(?!(?:{'|'.join(DATA['words']['not_a_street'].split())}) )(?:[a-zà-ÿ][a-zà-ÿ'.-]{{0,20}}|\d{{1,3}}(?:st|nd|rd|th))"
-_UNIT = r"(?:(?:apt|apartment|unit|suite|ste|flat|room|floor|building|block)\.? ?#?|#)(?:\d{1,5}[a-z]?|[a-z]\d{0,4})\b"
+_STREETS = {name: words.split() for name, words in DATA["streets"].items()}
+_LOOSE_SUFFIXES = _STREETS["loose_suffixes"]
+_SUFFIX = rf"(?P<suffix>{'|'.join(_STREETS['suffixes'] + _LOOSE_SUFFIXES)})\b"
+_NAME = (
+    rf"(?!(?:{'|'.join(_STREETS['not_names'])}) )"
+    r"(?:[a-zà-ÿ][a-zà-ÿ'.-]{0,20}|\d{1,3}(?:st|nd|rd|th))"
+)
+_UNIT = (
+    rf"(?:(?:{'|'.join(_STREETS['units'])})(?![a-z])\.? ?#?|#)(?:\d{{1,5}}[a-z]?|[b-h]\d{{0,4}})\b"
+)
 _HOUSE = r"\d{1,6}[a-z]?(?:[-/]\d{1,4})?"
-_UNITS_BEFORE = rf"(?<![a-z\d$:.])(?:{_UNIT},? ){{0,2}}"
 _UNITS_AFTER = rf"(?: [ns][ew]\b)?(?:\.?,?\s{_UNIT}){{0,3}}"
 _STREET = re.compile(
-    rf"{_UNITS_BEFORE}(?P<house>{_HOUSE},? )(?:{_NAME} ){{1,4}}(?P<suffix>{_SUFFIX})\b{_UNITS_AFTER}"
-    rf"|{_UNITS_BEFORE}(?:{_HOUSE},? (?:rue|avenue|boulevard) (?:de |du |la |des ){{0,2}}{_NAME}"
+    rf"(?<![a-z\d$:.])(?:{_UNIT},? ){{0,3}}(?:no\.? ?)?(?:"
+    rf"{_HOUSE},? (?:(?:{_NAME} ){{1,4}}|the (?=avenue|crescent)){_SUFFIX}"
+    rf"|{_HOUSE},? (?:rue|avenue|boulevard) (?:de |du |la |des ){{0,2}}{_NAME}"
     rf"|[a-zà-ÿ-]{{2,25}}(?:straße|strasse|straat|gatan|vej|gasse) {_HOUSE}"
-    rf"|(?:calle|avenida|rua) (?:{_NAME} ){{1,3}}{_HOUSE}|p\.? ?o\.? box \d{{1,6}})\b{_UNITS_AFTER}"
+    rf"|(?:calle|avenida|rua) (?:{_NAME} ){{1,3}}{_HOUSE}"
+    rf"|p\.? ?o\.? box \d{{1,6}})\b{_UNITS_AFTER}"
 )
 _HOME_STREET = re.compile(
     r"\b(?:live|lives|living|reside|address|house|home|apartment|flat|moved)(?: is|:)?"
-    rf"(?: (?P<link>at|on|in|to))? (?P<street>(?:{_NAME} ){{1,3}}(?P<suffix>{_SUFFIX})\b(?: {_HOUSE}\b)?{_UNITS_AFTER}"
-    rf"|{_UNIT}(?:,? {_UNIT}){{0,2}})"
+    r"(?: (?P<link>at|on|in|to))? (?P<street>"
+    rf"(?:{_NAME} ){{1,3}}{_SUFFIX}(?: {_HOUSE}\b)?{_UNITS_AFTER}|{_UNIT}(?:,? {_UNIT}){{0,2}})"
 )
-_BARE_HOUSE = rf"(?P<street>{_HOUSE} {_NAME}(?: {_NAME}){{0,2}}?(?=$|[,.\n]| (?:in|and|with)\b| {_UNIT}){_UNITS_AFTER})"
+_BARE_HOUSE = (
+    rf"(?P<street>{_HOUSE} {_NAME}(?: {_NAME}){{0,2}}?"
+    rf"(?=$|[,.\n]| (?:in|and|with)\b| {_UNIT}){_UNITS_AFTER})"
+)
 _HOME_NUMBER = re.compile(rf"\b(?:(?:live|living|reside) at|address(?: is|:)) {_BARE_HOUSE}")
-_ANSWERED_NUMBER = re.compile(rf"^(?:it's |its )?{_BARE_HOUSE}")
+_ANSWERED_NUMBER = re.compile(rf"(?:it's |its )?{_BARE_HOUSE}")
 _POSTCODE = re.compile(r"[a-z ,]{1,30}?\b([a-z]{1,2}\d[a-z\d]? \d[a-z]{2})\b")
 
 _HAN = r"[\u3400-\u9fff]"
 _COUNT = r"(?:[a-z]?\d{1,5}[a-z]?|[一二三四五六七八九十百零]{1,5}|[a-z])"
-_ESTATE = "小区|花园|公寓|家园|新村|大厦|苑|山庄|公馆|社区|邨"
-_BLOCK = "号楼|号院|栋|幢|单元|座"
+_ESTATE = "|".join(_STREETS["estates"])
+_BLOCK = r"号楼|号院|栋|幢|单元|座|楼(?=\d{1,2}(?:单元|门))"
+_ROAD = r"[路街巷弄村]|大道|胡同|[一二三四五六七八九\d东南西北中]段|(?<![知味渠频赛通轨跑报])道"
 _DOOR = re.compile(
-    rf"(?:[路街巷弄村]|大道|胡同|[一二三四五六七八九\d]段|(?<![知味渠频赛通轨跑报])道|{_ESTATE}) ?{_COUNT}(?:-\d{{1,4}})? ?"
-    rf"(?:{_BLOCK}|号(?![线口门出店])|[弄巷组室])"
+    rf"(?:{_ROAD}|{_ESTATE}) ?{_COUNT}(?:-\d{{1,4}})? ?(?:{_BLOCK}|号(?![线口门出店])|[弄巷组室])"
     rf"|(?<![a-z\d]){_COUNT} ?(?:{_BLOCK}) ?(?={_COUNT} ?(?:单元|室|楼|层)|\d{{3,4}}(?!\d))"
     rf"|(?:{_ESTATE}) ?\d{{1,3}}-\d{{1,4}}(?:-\d{{1,4}})?"
 )
 _INSIDE = re.compile(
-    rf"(?:[ ,]?(?:{_HAN}{{1,8}}?(?:{_ESTATE}|[城湾府园庭]))? ?{_COUNT} ?(?:{_BLOCK}|[号弄巷室楼层房户期])"
-    rf"|{_HAN}{{1,8}}?(?:{_ESTATE})|[ 之-]?\d{{1,4}}(?![\d年月点元块个天岁])){{0,8}}"
+    rf"(?:[ ,]?(?:{_HAN}{{1,8}}?(?:{_ESTATE}|[城湾府园庭]))?"
+    rf" ?{_COUNT} ?(?:{_BLOCK}|[号弄巷室楼层房户期])"
+    rf"|(?:(?![的有是在了]){_HAN}){{1,8}}?(?:{_ESTATE})|[ 之-]?\d{{1,4}}(?![\d年月点元块个天岁])){{0,8}}"
 )
-_NAME_BEFORE = re.compile(
-    rf"(?:(?![在是到住址往至去的了于我寄送搬和省县]|(?<![小社园校])区|市(?!场)|(?<=我)家){_HAN}){{0,14}}$"
+_BEFORE_A_NAME = re.compile(
+    r"[^\u3400-\u9fff]|[在是到住址往至去的了于寄送搬省县镇]|我们?家?|(?<![小社园校])区|市(?!场)"
+    rf"|(?:{'|'.join(_STREETS['cities'])})(?![东西南北中]?[路街]|$)"
 )
+_DOOR_NUMBER = re.compile(r"家的?门牌号?码?[是为:]?(\d[\d-]{1,10})")
 _HOME_PLACE = re.compile(
-    rf"(?:住在?|家在|搬到了?|[住地]址[是为:]){_HAN}{{2,20}}?(?P<place>(?<![走马网思线公铁条上])[路街巷]|大道|胡同|{_ESTATE})"
+    rf"(?:住在?|家在|搬到了?|[住地]址[是为:]){_HAN}{{2,20}}?"
+    rf"(?P<place>(?<![走马网思线公铁条上])[路街巷]|大道|胡同|{_ESTATE})"
     r"(?!附近|旁|对面|那|一带|边|口|的|上|痴)"
+)
+_DESCRIPTION = re.compile(
+    "[一这那某][个套间条栋座种]|^(?:[老新]|单身|学生|高档|老旧|酒店式?)$|[每很要想不]"
 )
 
 
@@ -89,16 +105,25 @@ def _chinese(passage: Passage) -> Iterator[tuple[int, int]]:
         start, end = _name_start(text, match.start()), inside.end() if inside else match.end()
         if _is_home(passage, start, end) is not False:
             yield start, end
+    for match in _DOOR_NUMBER.finditer(text):
+        yield match.span(1)
     for match in _HOME_PLACE.finditer(text):
         start = _name_start(text, match.start("place"))
-        if match.start("place") - start >= 2 and _is_home(passage, start, match.end()):
+        name = text[start : match.start("place")]
+        if (
+            len(name) >= 2
+            and not _DESCRIPTION.search(name)
+            and _is_home(passage, start, match.end())
+        ):
             yield start, match.end()
 
 
 def _name_start(text: str, end: int) -> int:
     """Where the name of a road or estate begins: after its district, or after the verb."""
-    name = _NAME_BEFORE.search(text, max(0, end - 14), end)
-    return name.start() if name else end
+    earliest = max(0, end - 14)
+    return max(
+        (stop.end() for stop in _BEFORE_A_NAME.finditer(text, earliest, end)), default=earliest
+    )
 
 
 def _is_home(passage: Passage, start: int, end: int) -> bool | None:

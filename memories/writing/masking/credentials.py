@@ -17,6 +17,10 @@ _KNOWN_KEY = re.compile(
     re.ASCII,
 )
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,64}:([^\s/\x00]{1,128})@")
+_LOGIN_PAIR = re.compile(
+    r"(?:login|credentials|creds|password|[账帐]号和?密码)(?: details)?(?: is| are|:|是)? ?"
+    r"[\w.@+-]{2,60} ?(?:/| and ) ?"
+)
 _QUOTED = re.compile(r"[\"'“‘「『`]([^\"'”’」』`\n\x00]{1,200})[\"'”’」』`]")
 _TOKEN = re.compile(r"[!-~]+")
 _LINK = re.compile(
@@ -26,7 +30,7 @@ _LINK = re.compile(
     r"(?: (?:now|still|just|actually|probably|literally))?:?"
     r"|[^\s\d,。!-~\x00]{0,6}?(?:[是为系]|[改换设][置定]?[成为了])了?:?)\s{0,3}"
 )
-_BARE_LINK = re.compile(r"[ ,]{0,2}")
+_BARE_LINK = re.compile(r"[ ,]{0,2}(?=[^\W_]|[\"“「@#!$])")
 _NAMED_AFTER = re.compile(
     r"(?<![!-~])([!-~]{4,64}?),? ?(?:(?:is|as|that's|thats) (?:my|the|our) (?:[a-z-]{1,12} ){0,2}"
     r"|这?就?是我[^\s,。]{0,6})$"
@@ -39,7 +43,9 @@ _MEASURE = re.compile(r"\d{1,3}(?:-\w+|\+|st|nd|rd|th|x)?|2fa|(?:sha|md|aes|wpa|
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+\.(?:com|org|net|cn|edu|io|co\.uk)")
 _INFLECTED = re.compile(r"[a-z-]*(?:ed|ing|ly|able|ible|ive|ful|less)")
 _WORDS = re.compile(r"[a-z]{2,20}(?: [a-z]{2,20}){0,7}")
-_CLAUSE_END = re.compile(r"$|[\n,.;!)。]|[\u3400-\u9fff]| (?:and|but|so|if|btw|lol|please|for|now)\b")
+_CLAUSE_END = re.compile(
+    r"$|[\n,.;!)。]|[\u3400-\u9fff]| (?:and|but|so|if|btw|lol|please|for|now)\b"
+)
 _CHINESE_PASSWORD = re.compile(r"[\u3400-\u9fff]{2,8}[!-+\--~]{0,20}(?=$|[\s,。])")
 _CHINESE_REMARK = re.compile(
     "[我你他她的不没错对啥吗呢吧么多哪几个很太最要必空否了位]|什|生日|默认|初始|数字|字母|手机|正确|一样|随机|明文|加密"
@@ -48,8 +54,15 @@ _SEED = re.compile(
     r"(?<![a-z])(?:(?:\d\d?[.)]? ?)?[a-z]{3,8}(?:[\s,、]{1,3}|(?![a-z]))){11,23}"
     r"(?:\d\d?[.)]? ?)?[a-z]{3,8}(?![a-z])|(?:[\u3400-\u9fff] ){11,23}[\u3400-\u9fff]"
 )
-_ANSWER_OPENING = re.compile(r"\s*(?:(?:sure|ok|okay|yes|yeah|好的?|嗯)[, ]{1,2})?(?:it's |its |it is |就?是)?")
-_FOLLOW_UP = re.compile(r"[^\x00\n]{0,40}?(?:\b(?:new|old) one is|\bit's|\bit (?:is|was|to)|新的是|改成了?) ?")
+_RECOVERY_CODES = re.compile(
+    r"(?:[\s,]{0,2}(?=[a-z-]{0,12}\d)[a-z\d]{4,6}(?:-[a-z\d]{4,6}){1,5}\b)+"
+)
+_ANSWER_OPENING = re.compile(
+    r"\s*(?:(?:sure|ok|okay|yes|yeah|好的?|嗯)[, ]{1,2})?(?:it's |its |it is |就?是)?"
+)
+_FOLLOW_UP = re.compile(
+    r"[^\x00\n]{0,40}?(?:\b(?:new|old) one is|\bit's|\bit (?:is|was|to)|新的是|改成了?) ?"
+)
 
 
 def find_credentials(passage: Passage) -> Iterator[Found]:
@@ -58,12 +71,19 @@ def find_credentials(passage: Passage) -> Iterator[Found]:
     for match in _URL_PASSWORD.finditer(passage.folded):
         if not _CODE.match(match[1]):
             yield Found(*match.span(1), Kind.PASSWORD)
+    for match in _LOGIN_PAIR.finditer(passage.folded):
+        if span := _value_at(passage, match.end(), Kind.PASSWORD, stated=False):
+            yield Found(*span, Kind.PASSWORD)
     covered = 0
     for label in passage.labels:
         if label.start < covered:
             continue
         if label.kind is Kind.SEED:
             span = _seed_phrase(passage, label.end)
+        elif label.kind is Kind.CODE:
+            link = _LINK.match(passage.folded, label.end)
+            codes = link and _RECOVERY_CODES.match(passage.folded, link.end())
+            span = codes.span() if codes else None
         elif label.kind in {Kind.PASSWORD, Kind.KEY}:
             span = _value_after(passage, label) or _value_before(passage, label)
         else:
@@ -76,6 +96,8 @@ def find_credentials(passage: Passage) -> Iterator[Found]:
 
 def _value_after(passage: Passage, label: Found) -> tuple[int, int] | None:
     text = passage.folded
+    if passage.before(label.start, 1) in {"{", "<"}:  # A template's variable.
+        return None
     if link := _LINK.match(text, label.end):
         # "Password to ..." gives a value only after a verb such as "change".
         changing = re.search("chang|set|updat|use", passage.before(label.start, 30))
@@ -103,7 +125,9 @@ def _value_at(passage: Passage, start: int, kind: Kind, *, stated: bool) -> tupl
     if quoted := _QUOTED.match(text, start):
         value = quoted[1]
         literal = worded and value not in ORDINARY_WORDS and not _CODE.match(value)
-        if literal or (" " not in value and _looks_secret(passage.text[slice(*quoted.span(1))], value, kind)):
+        if literal or (
+            " " not in value and _looks_secret(passage.text[slice(*quoted.span(1))], value, kind)
+        ):
             return quoted.span(1)
         return None
     if (span := _token_at(passage, start)) and _looks_secret(
@@ -119,6 +143,8 @@ def _token_at(passage: Passage, start: int) -> tuple[int, int] | None:
         return None
     # Full-width punctuation ends a clause, and "&name=" starts a URL's next parameter.
     stop = re.search(r"[，；？（）]|！(?=.)|&\w{1,30}=", passage.text[start : token.end()])
+    if passage.folded.startswith(("年", "位", "元", "次"), token.end()) and token[0].isdigit():
+        return None
     value = token[0][: stop.start()] if stop else token[0]
     return start, start + len(value.rstrip(".,;:?)\"'}"))
 
@@ -171,9 +197,13 @@ def _answers(passage: Passage) -> Iterator[Found]:
     for kind in (Kind.PASSWORD, Kind.KEY):
         if kind not in passage.asked:
             continue
-        if passage.folded[start:][:1].isascii() and (span := _value_at(passage, start, kind, stated=True)):
+        if passage.folded[start:][:1].isascii() and (
+            span := _value_at(passage, start, kind, stated=True)
+        ):
             yield Found(*span, kind)
         for token in _TOKEN.finditer(passage.folded):
-            labelled = any(label.kind is Kind.HARMLESS for label in passage.labels_before(token.start(), 1))
+            labelled = any(
+                label.kind is Kind.HARMLESS for label in passage.labels_before(token.start(), 1)
+            )
             if not labelled and (span := _value_at(passage, token.start(), kind, stated=False)):
                 yield Found(*span, kind)

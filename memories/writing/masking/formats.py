@@ -19,7 +19,7 @@ _IDENTITY_LAYOUT = re.compile(
 )
 # Letters and figures alone, once a label has named the kind.
 _SHAPES = {
-    Kind.CARD: r"\d{12,20}",
+    Kind.CARD: r"\d{12,23}",
     Kind.CVV: r"\d{3,4}",
     Kind.ACCOUNT: r"\d{6,30}|[a-z]{2}\d\d[a-z\d]{10,30}",
     Kind.IDENTITY: r"[a-z]{0,3}\d{6,19}[a-z]?",

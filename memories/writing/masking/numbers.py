@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from memories.writing.masking.cues import BLANK, Found, Kind, Passage
 from memories.writing.masking.formats import compact, fits, likely_kind, proven_kind
@@ -11,7 +12,7 @@ _SPOKEN_RUN = re.compile("[零〇幺一二三四五六七八九]{4,}")
 _GLUED_LABEL = re.compile(r"(?<![a-z\d])(?:card|cvv|cvc|pin|otp|ssn|number|is|no|id|sfz)(?=\d{3})")
 _NUMBER = re.compile(
     r"(?<![a-z\d])(?:"
-    r"[a-z]{2}\d\d(?: [a-z]{4})(?: (?=[a-z]{0,3}\d)[a-z\d]{1,4}){2,7}"  # IBAN with a bank's letters
+    r"[a-z]{2}\d\d [a-z\d]{4}(?: (?=[a-z]{0,3}\d)[a-z\d]{1,4}){2,7}"  # IBAN
     r"|(?!is|my|no|to|at|on|of|in|or)[a-z]{2} ?\d\d ?\d\d ?\d\d ?[a-d]"  # National Insurance
     r"|(?:[a-z]-)?[a-z]{0,8}\d[a-z\d]{0,40}"
     r"(?:(?: {1,2}| ?- ?|[.\t\n·])\d{1,20}[a-z]?(?![a-z\d]|[/:]\d)){0,20}(?: ?\([\da]\)|[ -]x)?"
@@ -19,11 +20,13 @@ _NUMBER = re.compile(
 )
 _GROUP = re.compile(r"\S+")
 _DATE = re.compile(r"(?:19|20)\d\d[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.](?:19|20)\d\d")
-_DECIMAL = re.compile(r"\d+\.\d+")
+_COMPACT_DATE = re.compile(r"20[0-4]\d[01]\d[0-3]\d|[0-3]\d[0-3]\d20[0-4]\d")
+_DECIMAL = re.compile(r"\d+\.\d+|(?:\d{1,3}(?:\.\d{1,3})?\s+)*\d{1,3}\.\d{1,3}(?:\s+[\d.]{1,7})*")
 _PHONE = re.compile(r"(?:86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}|\d{3}[-.]\d{3}[-.]\d{4}")
 _AMOUNT_BEFORE = re.compile(r"(?:[$¥€£] ?|(?<![\u3400-\u9fff])\+)$")
 _AMOUNT_AFTER = re.compile(
-    r" ?(?:[元块万年月点%@]|多|美元|(?:dollars|usd|rmb|yuan|euros?|pounds|times|characters|digits)\b)"
+    r" ?(?:[元块万年月点%@]|多|美元"
+    r"|(?:dollars|usd|rmb|yuan|euros?|pounds|times|characters|digits|lines|years|days)\b)"
 )
 # What may stand between a label and its number: "is", "：", "for my phone is", "改成了".
 _DIRECT_GAP = re.compile(
@@ -38,7 +41,9 @@ _NAMED_AFTER = re.compile(
 _FOR_MY = re.compile(r"\b(?:for|on|to) (?:my|the|our|this) $")
 _LIST_GAP = re.compile(r"[\s,/、]{0,3}(?:and|or|和|跟|还有|或者?|以及)?\s{0,2}")
 _EXPIRY_THEN_CODE = re.compile(r"[^\d\x00]{1,16}\d\d?/\d\d(?:\d\d)?[\s,|]{1,3}(\d{3,4})(?!\d)")
+_NO_OTHER_NUMBER = re.compile(r"[^\d\x00]{0,35}")
 _LOOSE_REACH = 70
+_LONGEST_GROUP = 10
 _NEEDS_DIRECT_LABEL = {Kind.CVV, Kind.PIN, Kind.CODE, Kind.PASSWORD}
 
 
@@ -62,29 +67,23 @@ def find_numbers(passage: Passage) -> Iterator[Found]:
 
 
 def _split(run: re.Match[str]) -> Iterator[tuple[int, int]]:
-    """Spaces both group one number and part two. Checksums and lengths tell which."""
-    groups = [group.span() for group in _GROUP.finditer(run.string, *run.span())]
-    while groups:
-        start = groups[0][0]
-        counts = range(len(groups), 0, -1)
-        proven = (
-            count
-            for count in counts
-            if 9 <= groups[count - 1][1] - start <= 42
-            and proven_kind(run.string[start : groups[count - 1][1]])
-        )
-        count = next(proven, None) or _groups_in_one_number([last - first for first, last in groups])
-        yield start, groups[count - 1][1]
-        del groups[:count]
+    """Spaces both group one number and part two. The lengths of the groups tell which."""
+    groups = list(_GROUP.finditer(run.string, *run.span()))
+    start, length = run.start(), 0
+    for group, following in pairwise(groups):
+        length += len(group[0])
+        whole_group = max(len(group[0]), len(following[0])) > _LONGEST_GROUP
+        second_card = length == 16 and run.end() - following.start() > 16 and run[0][0].isdigit()
+        if (whole_group and following[0] not in {"x", "-"}) or second_card:
+            yield start, group.end()
+            start, length = following.start(), 0
+    yield start, run.end()
 
 
-def _groups_in_one_number(lengths: list[int]) -> int:
-    total = lengths[0]
-    for count, length in enumerate(lengths[1:], 1):
-        if max(length, lengths[count - 1]) > 10 or (total >= 16 and total + length > 19):
-            return count
-        total += length
-    return len(lengths)
+def _proven(written: str) -> Kind | None:
+    """An expiry date or a security code may trail a card, in the same grouping."""
+    card_ends = (end for end in range(17, min(len(written), 24)) if written[end] == " ")
+    return next(filter(None, (proven_kind(written[:end]) for end in (None, *card_ends))), None)
 
 
 def _is_a_quantity(passage: Passage, start: int, end: int, written: str) -> bool:
@@ -102,7 +101,7 @@ def _kind_of(passage: Passage, start: int, end: int, written: str) -> Kind | Non
     answers = _answered(passage, written)
     if answers is Kind.HARMLESS:
         return answers
-    if proven := proven_kind(written):
+    if proven := _proven(written):
         return proven
     if _PHONE.fullmatch(written):
         return None
@@ -134,7 +133,7 @@ def _own_label(passage: Passage, start: int, end: int, written: str) -> Kind | N
 
 
 def _nearby_label(passage: Passage, start: int, end: int, written: str) -> Kind | None:
-    if len(compact(written)) < 8:
+    if len(compact(written)) < 8 or _COMPACT_DATE.fullmatch(written):
         return None
     labels = [
         label
@@ -142,9 +141,8 @@ def _nearby_label(passage: Passage, start: int, end: int, written: str) -> Kind 
         if start - label.end <= _LOOSE_REACH and BLANK not in passage.folded[label.end : start]
     ]
     after = passage.label_after(end)
-    if after and after.start - end <= _LOOSE_REACH // 2:
-        if not re.search(r"[\d\x00]", passage.folded[end : after.start]):
-            labels.append(after)
+    if after and _NO_OTHER_NUMBER.fullmatch(passage.folded, end, after.start):
+        labels.append(after)
     for label in labels:
         if label.kind is Kind.HARMLESS:
             return label.kind
