@@ -80,6 +80,14 @@ yesterday (2025-01-01) | 2025-01-01
 五一去旅游 | 2026-05-01
 考试是20号 | 2026-04-20
 next month on the 8th | 2026-05-08
+今天天气好 | 2026-04-15
+我买了6月3号的机票 | 2026-06-03
+I bought tickets for June 3 | 2026-06-03
+I got a dentist appointment on friday | 2026-04-17
+我周五面试紧张死了 | 2026-04-17
+a week from friday | 2026-04-24
+we met on Christmas Eve | 2025-12-24
+我过两天去 | 2026-04-17
 我tomorrow要面试 | 2026-04-16
 以后天天跑步从明天开始 | 2026-04-16
 """)
@@ -156,6 +164,8 @@ travelling all next week | 2026-04-26
 这两天不在家 | 2026-04-17
 5月3日到9日在巴黎 | 2026-05-09
 away from monday to friday | 2026-04-24
+我要在成都待三天 | 2026-04-18
+我在成都出差一周 | 2026-04-22
 出差到月底 | 2026-04-30
 今天在家办公 | 2026-04-15
 周五之前都很忙 | 2026-04-17
@@ -177,6 +187,7 @@ def test_valid_until_the_end_of_the_senders_day(text, day):
         "I was ill last week",
         "I started a new job this week",
         "我这两年一直吃素",
+        "下个月去上海出差三天",
         "从今天开始戒烟",
         "我下个月搬到上海",
     ],
@@ -234,6 +245,7 @@ away next week | away next week (2026-04-20 to 2026-04-26)
 tomorrow's exam | tomorrow's (2026-04-16) exam
 on 3 June 2023 | on 3 June 2023
 我昨天去了醫院，下週三複診 | 我昨天（2026-04-14）去了醫院，下週三（2026-04-22）複診
+flying tmrw 20号要交房租 | flying tmrw (2026-04-16) 20号（2026-04-20）要交房租
 去年三月入职 | 去年三月（2025-03）入职
 """),
 )

@@ -158,6 +158,18 @@ I'm in Denver, at «1550 Larimer Way»
 我住香港九龍«彌敦道100號10樓A室»
 我住上海«南京西路20号»
 我住«张家港路9号»
+use this for my order: «4111111111111111»
+订单退款请退到«6222021234567890123»
+我的卡号和密码分别是«6222021234567890»和«123456»
+密码是«我爱你1314»
+my password is «blue horse 42»
+my password («hunter2») fails
+my passport number is «AB 1234567»
+I live above the bakery at «12 Oak Street»
+I live at number «12 on Oak Street»
+我住在公司附近的«建国路88号3栋»
+我住«碧桂园3期8栋1502»
+我住在«万科城市花园12栋»
 我家门牌号是«502»
 «Room 1203, Building 5, No. 88 Jianguo Road», Chaoyang is my address
 we live at «10 The Avenue», Bath
@@ -263,6 +275,8 @@ we walked 3 miles along the trail
 我穿42号鞋
 I love hiking on weekends
 我喜欢喝乌龙茶
+my passport photo is 600x600
+refund for my order 4111111111111111
 我住在那个老小区
 我住学生公寓
 we live in flats mostly
@@ -339,7 +353,7 @@ def test_json_is_masked_at_any_depth_with_keys_as_context():
     kept = {
         "orderId": "4111111111111111",
         "age": 31,
-        "sort_key": "surname_first",
+        "sort_key": "user_12345_profile",
         "vip": True,
         "email_address": "a1@b.com",
     }
@@ -348,6 +362,7 @@ def test_json_is_masked_at_any_depth_with_keys_as_context():
         "api_key": "onlyletters",
         "payment": [{"card": {"number": 123456789012, "cvv": "123"}}],
         "note": "ssn 123-45-6789",
+        "street": "44 Broadway",
         "4111111111111111": 1,
         "5555555555554444": 2,
     }
@@ -357,8 +372,9 @@ def test_json_is_masked_at_any_depth_with_keys_as_context():
         "api_key": "[secret key]",
         "payment": [{"card": {"number": "[card number]", "cvv": "[security code]"}}],
         "note": "ssn [ID number]",
+        "street": "[street address]",
         "[card number]": 1,
-        "[card number] (4)": 2,
+        "[card number] (6)": 2,
     }
     assert mask_json(masked) == masked
 

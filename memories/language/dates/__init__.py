@@ -63,8 +63,14 @@ def named_periods(text: str, now: datetime) -> list[Period]:
 
 def pin_dates(text: str, said_at: datetime) -> str:
     """Add its date after each relative expression, so that the text stays true on a later day."""
+    pinned = _pinned(text, said_at.date())
+    # A pin can part two expressions that ran together, and so bring the second to light.
+    return text if pinned == text else _pinned(pinned, said_at.date())
+
+
+def _pinned(text: str, today: date) -> str:
     pieces, copied = [], 0
-    for mention in _particular_mentions(text, said_at.date()):
+    for mention in _particular_mentions(text, today):
         possessive = mention.text.startswith("'s", mention.end)
         if mention.span.relative and not mention.pinned:
             end = mention.end + (2 if possessive else 0)

@@ -175,12 +175,20 @@ def _stretch(match: re.Match[str], clock: Clock) -> Span:
     return clock.stretch(unit, -count if back else count)
 
 
+def _stay(match: re.Match[str], clock: Clock) -> Span | None:
+    """A stay counts from today, unless the sentence says when else it is."""
+    before = match.string[max(0, match.start() - 20) : match.start()]
+    if clock.tense is Tense.PAST or re.search("[天日号周月年每)]|星期|礼拜", before):
+        return None
+    return clock.stretch(*_amount(match))
+
+
 _MONTH = rf"(?P<month>{_NUMBER}) ?月"
 RULES: list[Rule] = [
     (re.compile(pattern), resolver)
     for pattern, resolver in [
         (
-            rf"(?<![以之目提然最如说证聪发])(?:{any_of(_DAYS)})(?<!后天(?=[性的养努形]))(?!天)"
+            rf"(?<![以之目提然最如说证聪发])(?:{any_of(_DAYS)})(?<!后天(?=[性的养努形]))(?!(?<=[前后]天)天(?!气))"
             "|(?<=[说发])[昨今明]天",
             _named_day,
         ),
@@ -218,7 +226,8 @@ RULES: list[Rule] = [
             _whole,
         ),
         (rf"(?<!月){_AMOUNT}[之以]?[前后]", _away),
-        (rf"(?:再过|还有){_AMOUNT}", _away),
+        (rf"(?:再过|还有|(?<![\u3400-\u9fff])过|(?<=我)过){_AMOUNT}", _away),
+        (rf"(?:待|呆|出差|休假|请假|暂住){_AMOUNT}(?![了多前后])", _stay),
         (
             rf"(?P<way>接下来|未来|今后|过去|最近|这|(?<![提之以目试术发婚节假赛期经产])前(?=[两几]天)|还要[待住呆]|近)的?{_AMOUNT}",
             _stretch,

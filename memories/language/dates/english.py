@@ -32,6 +32,7 @@ _WEEKDAYS = _numbered("weekdays", first=0)
 _NUMBERS = _numbered("numbers") | _numbered("ordinals") | {"thirty": 30, "thirtieth": 30}
 _DAYS: dict[str, int] = WORDS["en"]["days"]
 _SEASONS: dict[str, int] = WORDS["en"]["seasons"]
+_HOLIDAYS: dict[str, list[int]] = WORDS["en"]["holidays"]
 _STEPS = {"last": -1, "past": -1, "previous": -1, "this past": -1, "this": 0, "next": 1}
 _UNITS = {
     "d": Unit.DAY,
@@ -204,6 +205,19 @@ def _weekday(match: re.Match[str], clock: Clock) -> Span | None:
     return clock.coming(lambda weeks: clock.weekday(weekday, weeks))
 
 
+def _weeks_from_weekday(match: re.Match[str], clock: Clock) -> Span:
+    weekday = _WEEKDAYS[match["weekday"]]
+    return clock.weekday(weekday, _number(match["count"]) + (weekday < clock.today.weekday()))
+
+
+def _holiday(match: re.Match[str], clock: Clock) -> Span | None:
+    if not _AFTER_PREPOSITION.search(_before(match)):
+        return None
+    month, day = _HOLIDAYS[match["holiday"]]
+    span = clock.in_year(_year(match, clock), lambda year: day_span(date(year, month, day)))
+    return _narrowed(span, match)
+
+
 def _whole(match: re.Match[str], clock: Clock) -> Span | None:
     unit, step = Unit[match["unit"].upper()], match["step"]
     if unit is Unit.WEEKEND and step in {"the", "this"}:
@@ -290,6 +304,8 @@ RULES: list[Rule] = [
         (rf"{_COUNT} ?{_UNIT} (?:ago|back)", _ago),
         (rf"in {_COUNT} ?{_UNIT}(?:'? time)?", _ahead),
         (rf"{_COUNT} {_UNIT} from (?:now|today)", _ahead),
+        (rf"{_COUNT} (?P<unit>week)s? (?:from|on) {_WEEKDAY}", _weeks_from_weekday),
+        (rf"(?P<holiday>{any_of(_HOLIDAYS)}){_IN_YEAR}", _holiday),
         (
             rf"(?:the|these) (?P<way>next|coming|last|past) (?:{_COUNT} |few )?{_UNIT}(?! of\b)",
             _stretch,

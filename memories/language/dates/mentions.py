@@ -19,7 +19,7 @@ from memories.language.dates.spans import (
 
 _CONTEXT = {name: re.compile(pattern, re.VERBOSE) for name, pattern in WORDS["context"].items()}
 _REACH = 80
-_CLAUSE_END = re.compile(r"[;!?。\n]|\. |,(?! )|\b(?:but|because|so)\b")
+_CLAUSE_END = re.compile(r"[;!?。\n]|\. |,(?! )|\b(?:but|because|so|and (?:i|we))\b")
 _WORD = re.compile("[a-z]+")
 _FIGURES = re.compile(r"\d[-/.]\d")
 _PIN = re.compile(r"(?:'s)? ?\((\d{4})(?:-(\d\d)(?:-(\d\d)(?:(?: to |至)(\d{4}-\d\d-\d\d))?)?)?\)")

@@ -14,6 +14,7 @@ __all__ = ["is_masked", "mask", "mask_json", "without_placeholders"]
 
 _TRIGGERS = tuple(DATA["words"]["triggers"].split())
 _FIGURE = re.compile(r"\d")
+_ADDRESS_KEY = re.compile(r"\b(?:address|addr|street)\b|[地住]址")
 _CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 
 
@@ -55,18 +56,21 @@ def _mask_under(value: Any, *, parent: str, key: str) -> Any:
     if isinstance(value, bool) or not isinstance(value, str | int) or value == "":
         return value
     text = str(value)
-    if kind := _credential_named(key, text):
+    subject = (f"{parent} {key}" if key in {"number", "value", "no"} else key).replace("_", " ")
+    kind = _kind_named(subject)
+    if kind in {Kind.PASSWORD, Kind.SEED} or (kind is Kind.KEY and len(text) >= 8):
         return text if PLACEHOLDER.fullmatch(text) else _placeholder(kind, key)
-    subject = f"{parent} {key}" if key in {"number", "value", "no", "line1", "street"} else key
-    result = mask(text, question=f"what is {subject.replace('_', ' ')}?" if key else "")
+    if _ADDRESS_KEY.search(fold(subject)):
+        result = mask(text, question=f"{subject}: address")
+    else:
+        result = mask(text, question=f"what is {subject}?" if kind else "")
     return value if result == text else result
 
 
-def _credential_named(key: str, text: str) -> Kind | None:
-    """Under "password" or "api_key" any value is secret, but not under "sort_key"."""
+def _kind_named(key: str) -> Kind | None:
+    """A key's last words name its value: "api key" does, "token count" and "sort key" do not."""
     for start, end, kind in find_labels(fold(key)):
-        credential = kind is Kind.KEY and key[start:end].lower() != "key" and len(text) >= 8
-        if end == len(key) and (credential or kind in {Kind.PASSWORD, Kind.SEED}):
+        if end == len(key) and key[start:end].lower() != "key":
             return kind
     return None
 

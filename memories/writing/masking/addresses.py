@@ -18,8 +18,9 @@ _UNIT = (
 _HOUSE = r"\d{1,6}[a-z]?(?:[-/]\d{1,4})?"
 _UNITS_AFTER = rf"(?: [ns][ew]\b)?(?:\.?,?\s{_UNIT}){{0,3}}"
 _STREET = re.compile(
-    rf"(?<![a-z\d$:.])(?:{_UNIT},? ){{0,3}}(?:no\.? ?)?(?:"
-    rf"{_HOUSE},? (?:(?:{_NAME} ){{1,4}}|the (?=avenue|crescent)){_SUFFIX}"
+    rf"(?<![a-z\d$:.])(?:(?:{_UNIT}|\d\d?(?:st|nd|rd|th) floor),? ){{0,3}}(?:no\.? ?)?(?:"
+    rf"{_HOUSE},? (?:(?<=\d )on (?=\w+ (?:street|road|avenue)))?"
+    rf"(?:(?:{_NAME} ){{1,4}}|the (?=avenue|crescent)){_SUFFIX}"
     rf"|{_HOUSE},? (?:rue|avenue|boulevard) (?:de |du |la |des ){{0,2}}{_NAME}"
     rf"|[a-zà-ÿ-]{{2,25}}(?:straße|strasse|straat|gatan|vej|gasse) {_HOUSE}"
     rf"|(?:calle|avenida|rua) (?:{_NAME} ){{1,3}}{_HOUSE}"
@@ -45,23 +46,28 @@ _BLOCK = r"号楼|号院|栋|幢|单元|座|楼(?=\d{1,2}(?:单元|门))"
 _ROAD = r"[路街巷弄村]|大道|胡同|[一二三四五六七八九\d东南西北中]段|(?<![知味渠频赛通轨跑报])道"
 _DOOR = re.compile(
     rf"(?:{_ROAD}|{_ESTATE}) ?{_COUNT}(?:-\d{{1,4}})? ?(?:{_BLOCK}|号(?![线口门出店])|[弄巷组室])"
-    rf"|(?<![a-z\d]){_COUNT} ?(?:{_BLOCK}) ?(?={_COUNT} ?(?:单元|室|楼|层)|\d{{3,4}}(?!\d))"
+    rf"|(?<![a-z\d])(?:{_COUNT}期)?{_COUNT} ?(?:{_BLOCK}) ?"
+    rf"(?={_COUNT} ?(?:单元|室|楼|层)|\d{{3,4}}(?!\d))"
     rf"|(?:{_ESTATE}) ?\d{{1,3}}-\d{{1,4}}(?:-\d{{1,4}})?"
 )
 _INSIDE = re.compile(
     rf"(?:[ ,]?(?:{_HAN}{{1,8}}?(?:{_ESTATE}|[城湾府园庭]))?"
     rf" ?{_COUNT} ?(?:{_BLOCK}|[号弄巷室楼层房户期])"
-    rf"|(?:(?![的有是在了]){_HAN}){{1,8}}?(?:{_ESTATE})|[ 之-]?\d{{1,4}}(?![\d年月点元块个天岁])){{0,8}}"
+    rf"|(?:(?![的有是在了]){_HAN}){{1,8}}?(?:{_ESTATE})"
+    rf"|[ 之-]?\d{{1,4}}(?![\d年月点元块个天岁])){{0,8}}"
 )
 _BEFORE_A_NAME = re.compile(
-    r"[^\u3400-\u9fff]|[在是到住址往至去的了于寄送搬省县镇]|我们?家?|(?<![小社园校])区|市(?!场)"
-    rf"|(?:{'|'.join(_STREETS['cities'])})(?![东西南北中]?[路街]|$)"
+    r"[^\u3400-\u9fff]|[在是到住址往至去的了于寄送搬省县镇]|我们?家?|(?<![小社园校])区|(?<!城)市(?!场)"
+    rf"|(?:{'|'.join(_STREETS['cities'])})(?![东西南北中]?(?:[路街]|$))"
 )
 _DOOR_NUMBER = re.compile(r"家的?门牌号?码?[是为:]?(\d[\d-]{1,10})")
 _HOME_PLACE = re.compile(
     rf"(?:住在?|家在|搬到了?|[住地]址[是为:]){_HAN}{{2,20}}?"
     rf"(?P<place>(?<![走马网思线公铁条上])[路街巷]|大道|胡同|{_ESTATE})"
     r"(?!附近|旁|对面|那|一带|边|口|的|上|痴)"
+)
+_BESIDE_A_VENUE = re.compile(
+    r"\blives? (?:above|behind|near|next to|by) |住[^,。]{1,12}(?:附近|旁边|对面)"
 )
 _DESCRIPTION = re.compile(
     "[一这那某][个套间条栋座种]|^(?:[老新]|单身|学生|高档|老旧|酒店式?)$|[每很要想不]"
@@ -129,6 +135,8 @@ def _name_start(text: str, end: int) -> int:
 def _is_home(passage: Passage, start: int, end: int) -> bool | None:
     """Whether the nearest cue speaks of a home or of a public place; None without a cue."""
     before = passage.before(start, 60)
+    if _BESIDE_A_VENUE.search(before):
+        return True
     home, venue = (
         max((cue.end() for cue in CONTEXT[name].finditer(before)), default=0)
         for name in ("home", "venue")

@@ -30,7 +30,7 @@ _LINK = re.compile(
     r"(?: (?:now|still|just|actually|probably|literally))?:?"
     r"|[^\s\d,。!-~\x00]{0,6}?(?:[是为系]|[改换设][置定]?[成为了])了?:?)\s{0,3}"
 )
-_BARE_LINK = re.compile(r"[ ,]{0,2}(?=[^\W_]|[\"“「@#!$])")
+_BARE_LINK = re.compile(r"[ ,(]{0,2}(?=[^\W_]|[\"“「@#!$])")
 _NAMED_AFTER = re.compile(
     r"(?<![!-~])([!-~]{4,64}?),? ?(?:(?:is|as|that's|thats) (?:my|the|our) (?:[a-z-]{1,12} ){0,2}"
     r"|这?就?是我[^\s,。]{0,6})$"
@@ -46,6 +46,7 @@ _WORDS = re.compile(r"[a-z]{2,20}(?: [a-z]{2,20}){0,7}")
 _CLAUSE_END = re.compile(
     r"$|[\n,.;!)。]|[\u3400-\u9fff]| (?:and|but|so|if|btw|lol|please|for|now)\b"
 )
+_CLOSING_NUMBER = re.compile(r" \d{1,8}\b")
 _CHINESE_PASSWORD = re.compile(r"[\u3400-\u9fff]{2,8}[!-+\--~]{0,20}(?=$|[\s,。])")
 _CHINESE_REMARK = re.compile(
     "[我你他她的不没错对啥吗呢吧么多哪几个很太最要必空否了位]|什|生日|默认|初始|数字|字母|手机|正确|一样|随机|明文|加密"
@@ -165,7 +166,8 @@ def _looks_secret(written: str, folded: str, kind: Kind) -> bool:
 def _plain_password(text: str, start: int) -> tuple[int, int] | None:
     """A word, or a few, that fill the rest of the clause and say nothing about a password."""
     if chinese := _CHINESE_PASSWORD.match(text, start):
-        return None if _CHINESE_REMARK.search(chinese[0]) else chinese.span()
+        remark = _CHINESE_REMARK.search(chinese[0]) and not re.search(r"\d{3}", chinese[0])
+        return None if remark else chinese.span()
     phrase = _WORDS.match(text, start)
     if phrase is None:
         return None
@@ -173,6 +175,8 @@ def _plain_password(text: str, start: int) -> tuple[int, int] | None:
     for word in phrase[0].split():
         words.append(word)
         end = start + len(" ".join(words))
+        if number := _CLOSING_NUMBER.match(text, end):
+            end = number.end()
         if _CLAUSE_END.match(text, end) and not re.match(r"\.\w", text[end : end + 2]):
             remarks = [w for w in words if w in ORDINARY_WORDS or _INFLECTED.fullmatch(w)]
             literal = words == ["password"] or len(remarks) <= len(words) // 4

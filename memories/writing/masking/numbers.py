@@ -10,23 +10,26 @@ from memories.writing.masking.formats import compact, fits, likely_kind, proven_
 _SPOKEN = str.maketrans("零〇幺一二三四五六七八九", "001123456789")
 _SPOKEN_RUN = re.compile("[零〇幺一二三四五六七八九]{4,}")
 _GLUED_LABEL = re.compile(r"(?<![a-z\d])(?:card|cvv|cvc|pin|otp|ssn|number|is|no|id|sfz)(?=\d{3})")
-_NUMBER = re.compile(
-    r"(?<![a-z\d])(?:"
-    r"[a-z]{2}\d\d [a-z\d]{4}(?: (?=[a-z]{0,3}\d)[a-z\d]{1,4}){2,7}"  # IBAN
-    r"|(?!is|my|no|to|at|on|of|in|or)[a-z]{2} ?\d\d ?\d\d ?\d\d ?[a-d]"  # National Insurance
-    r"|(?:[a-z]-)?[a-z]{0,8}\d[a-z\d]{0,40}"
+_NOT_A_WORD = r"(?!is|my|no|to|at|on|of|in|or|id|as|be|by|it|me|us|dl|cc|pw|ni|qq|[as] )"
+_IBAN = r"[a-z]{2}\d\d [a-z\d]{4}(?: (?=[a-z]{0,3}\d)[a-z\d]{1,4}){2,7}"
+_NATIONAL_INSURANCE = _NOT_A_WORD + r"[a-z]{2} ?\d\d ?\d\d ?\d\d ?[a-d]"
+_SERIES = _NOT_A_WORD + r"[a-z]{1,2} (?=\d{7,8}(?!\d))|[a-z]-"
+_GROUPED = (
+    r"[a-z]{0,8}\d[a-z\d]{0,40}"
     r"(?:(?: {1,2}| ?- ?|[.\t\n·])\d{1,20}[a-z]?(?![a-z\d]|[/:]\d)){0,20}(?: ?\([\da]\)|[ -]x)?"
-    r")(?![a-z\d])"
+)
+_NUMBER = re.compile(
+    rf"(?<![a-z\d])(?:{_IBAN}|{_NATIONAL_INSURANCE}|(?:{_SERIES})?{_GROUPED})(?![a-z\d])"
 )
 _GROUP = re.compile(r"\S+")
 _DATE = re.compile(r"(?:19|20)\d\d[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.](?:19|20)\d\d")
 _COMPACT_DATE = re.compile(r"20[0-4]\d[01]\d[0-3]\d|[0-3]\d[0-3]\d20[0-4]\d")
-_DECIMAL = re.compile(r"\d+\.\d+|(?:\d{1,3}(?:\.\d{1,3})?\s+)*\d{1,3}\.\d{1,3}(?:\s+[\d.]{1,7})*")
+_DECIMAL = re.compile(r"\d+[.x]\d+|(?:\d{1,3}(?:\.\d{1,3})?\s+)*\d{1,3}\.\d{1,3}(?:\s+[\d.]{1,7})*")
 _PHONE = re.compile(r"(?:86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}|\d{3}[-.]\d{3}[-.]\d{4}")
 _AMOUNT_BEFORE = re.compile(r"(?:[$¥€£] ?|(?<![\u3400-\u9fff])\+)$")
 _AMOUNT_AFTER = re.compile(
     r" ?(?:[元块万年月点%@]|多|美元"
-    r"|(?:dollars|usd|rmb|yuan|euros?|pounds|times|characters|digits|lines|years|days)\b)"
+    r"|(?:dollars|usd|rmb|yuan|euros?|pounds|times|characters|digits|lines|years|days|meters)\b)"
 )
 # What may stand between a label and its number: "is", "：", "for my phone is", "改成了".
 _DIRECT_GAP = re.compile(
@@ -39,6 +42,7 @@ _NAMED_AFTER = re.compile(
     r"(?:[a-z]{1,12} ){0,2}|(?:这|那|这个)?就?[是为系][^,。\d]{0,8})|\s?\("
 )
 _FOR_MY = re.compile(r"\b(?:for|on|to) (?:my|the|our|this) $")
+_FOR_AN_ORDER = re.compile(r"\b(?:this|card|one) for (?:\w+ ){1,2}orders?: ?$")
 _LIST_GAP = re.compile(r"[\s,/、]{0,3}(?:and|or|和|跟|还有|或者?|以及)?\s{0,2}")
 _EXPIRY_THEN_CODE = re.compile(r"[^\d\x00]{1,16}\d\d?/\d\d(?:\d\d)?[\s,|]{1,3}(\d{3,4})(?!\d)")
 _NO_OTHER_NUMBER = re.compile(r"[^\d\x00]{0,35}")
@@ -56,7 +60,9 @@ def find_numbers(passage: Passage) -> Iterator[Found]:
             written = text[start:end]
             if len(written) < 3 or _is_a_quantity(passage, start, end, written):
                 continue
-            kind = _listed(text, previous, start, written) or _kind_of(passage, start, end, written)
+            kind = _listed(passage, previous, start, written) or _kind_of(
+                passage, start, end, written
+            )
             if kind is None:
                 continue
             previous = Found(start, end, kind)
@@ -117,7 +123,9 @@ def _own_label(passage: Passage, start: int, end: int, written: str) -> Kind | N
     if labels and labels[0].kind is Kind.HARMLESS:
         # "The PIN for my phone is 4821" names a PIN, although "phone" is nearer.
         qualifies = len(labels) > 1 and _FOR_MY.search(passage.before(labels[0].start, 12))
-        if qualifies or (start - labels[0].end > 16 and proven_kind(written)):
+        # "Use this for my order: ..." does not give the order's number.
+        purpose = _FOR_AN_ORDER.search(passage.before(start, 30)) and fits(Kind.CARD, written)
+        if qualifies or purpose or (start - labels[0].end > 16 and proven_kind(written)):
             del labels[0]
     kinds = [label.kind for label in labels]
     after = passage.label_after(end)
@@ -145,7 +153,7 @@ def _nearby_label(passage: Passage, start: int, end: int, written: str) -> Kind 
         labels.append(after)
     for label in labels:
         if label.kind is Kind.HARMLESS:
-            return label.kind
+            return likely_kind(written) or label.kind
         if label.kind not in _NEEDS_DIRECT_LABEL and fits(label.kind, written):
             return label.kind
     return None
@@ -156,8 +164,13 @@ def _answered(passage: Passage, written: str) -> Kind | None:
     return secret or (Kind.HARMLESS if set(passage.asked) == {Kind.HARMLESS} else None)
 
 
-def _listed(text: str, previous: Found | None, start: int, written: str) -> Kind | None:
-    """A number listed after another of the same length shares its label."""
-    if previous is None or len(written) != previous.end - previous.start:
+def _listed(passage: Passage, previous: Found | None, start: int, written: str) -> Kind | None:
+    """The second number of a list: another of the same kind, or the next one that was named."""
+    if previous is None or not _LIST_GAP.fullmatch(passage.folded, previous.end, start):
         return None
-    return previous.kind if _LIST_GAP.fullmatch(text, previous.end, start) else None
+    if len(written) == previous.end - previous.start:
+        return previous.kind
+    match passage.labels_before(previous.start, 2):
+        case [second, first] if _LIST_GAP.fullmatch(passage.folded, first.end, second.start):
+            return second.kind if fits(second.kind, written) else None
+    return None
