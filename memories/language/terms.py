@@ -26,6 +26,7 @@ _DATA = tomllib.loads((files("memories") / "data/terms.toml").read_text("utf-8")
 STOP_WORDS, TIME_WORDS = (
     frozenset(" ".join(_DATA[table].values()).split()) for table in ("stop_words", "time_words")
 )
+DETERMINERS = frozenset(_DATA["determiners"])
 IRREGULAR: dict[str, str] = _DATA["irregular"]
 
 # Marks are indexed like words, and spelled so that no word can equal one.
@@ -85,24 +86,35 @@ def fragments(text: str) -> list[str]:
     """Chinese characters and their pairs, which match however a name or compound was segmented."""
     found: list[str] = []
     for run in HAN_RUN.findall(normalise(text)):
-        found += [character for character in run if character not in STOP_WORDS]
-        found += [
-            first + second
-            for first, second in pairwise(run)
-            if STOP_WORDS.isdisjoint((first, second, first + second))
-        ]
-    return found
+        content = "".join(" " if word in STOP_WORDS else word for word in rjieba.cut(run))
+        for stretch in content.split():
+            found += [*stretch, *map("".join, pairwise(stretch))]
+    return [fragment for fragment in found if fragment not in STOP_WORDS]
 
 
 def term_ids(text: str) -> bytes:
-    """All that the keyword index holds of a text, packed. Equal in every process."""
+    """A text for the keyword index: the count of its content words, then its keywords' ids."""
     content = terms(text)
-    marks = [TOPIC_MARK + term for term in content[:1]]
+    marks = [TOPIC_MARK + term for term in content[:1] if _opens_with_noun(text)]
     if not TIME_WORDS.isdisjoint(words(text)):
         marks.append(TIME_MARK)
     if text.rstrip().endswith(("?", "？")):
         marks.append(QUESTION_MARK)
-    return hashed(dict.fromkeys([*content, *fragments(text), *marks])).tobytes()
+    ids = hashed(dict.fromkeys([*content, *fragments(text), *marks]))
+    return np.array(len(content), TERM_ID).tobytes() + ids.tobytes()
+
+
+def _opens_with_noun(text: str) -> bool:
+    """True of "my sister likes jazz", which is about the sister; not of "I like jazz"."""
+    before: set[str] = set()
+    for word in words(text):
+        if word in STOP_WORDS:
+            before.add(word)
+        elif HAN.match(word):
+            return bool(rjieba.tag(word)[0][1].startswith("n"))
+        else:
+            return before <= DETERMINERS
+    return False
 
 
 def hashed(keywords: Iterable[str]) -> NDArray[np.uint32]:

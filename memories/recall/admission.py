@@ -9,10 +9,12 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from memories.recall.index import Flags, Floats
+from memories.recall.intent import Intent
 
+# For the local embedder. An event is seldom worth a place in the prompt on a loose match.
 DEFAULT_THRESHOLDS = {"fact": 0.5, "preference": 0.5, "goal": 0.5, "procedure": 0.5, "event": 0.55}
-RECENT_RELIEF = 0.1
-FADED_SURCHARGE = 0.15
+RECENT_RELIEF = 0.05
+FADED_SURCHARGE = 0.08
 
 
 class Clues(NamedTuple):
@@ -20,7 +22,7 @@ class Clues(NamedTuple):
     compared: Flags  # both the memory and the query have a vector
     coverage: Floats
     shared: Floats
-    identifier: Floats
+    identifier: Flags
     attribute: Floats
     subject: Flags
     date: Floats
@@ -28,20 +30,30 @@ class Clues(NamedTuple):
 
 class Evidenced(Protocol):
     @property
-    def evidence(self) -> float: ...
+    def evidence(clues: Clues, intent: Intent) -> Floats:
+    """From 0 to 1. Every clue is weighed as so much cosine similarity.
 
-
-def evidence(clues: Clues, personal: float) -> Floats:
-    support = (
-        clues.cosine
-        + 0.3 * clues.coverage
-        + 0.4 * personal
-        + 0.5 * clues.attribute
-        + personal * (0.1 * clues.subject + 0.2 * clues.date)
-        + (clues.identifier > 0)
+    To reach 0.5 by similarity alone, a general question needs a cosine of 0.55, a question about
+    the user 0.33, and a request for advice, which a distant preference may bear on, about 0.1.
+    """
+    shared = np.minimum(clues.shared, 2) / 2
+    similarity = np.where(clues.compared, clues.cosine, 0.2 * (shared + clues.coverage))
+    about_the_user = (
+        0.22
+        + 0.23 * intent.advice * clues.compared
+        + 0.15 * shared
+        + 0.1 * clues.subject
+        + 0.3 * clues.date
     )
-    chances: Floats = 1 / (1 + np.exp(-8 * (support - 0.55)))
-    return chances
+    support = (
+        similarity
+        + 0.2 * clues.coverage
+        + 0.6 * clues.identifier
+        + 0.5 * clues.attribute
+        + intent.personal * about_the_user
+    )
+    bounded: Floats = np.tanh(np.maximum(support, 0))
+    return bounded
 
 
 def admit(

@@ -6,7 +6,7 @@ the bulk of it, sit in a large base segment that updates share and a small tail 
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,7 +15,10 @@ from numpy.typing import NDArray
 from memories.language.terms import TERM_ID, term_id
 
 HALF_FLOAT = np.dtype(">f2")
+ID_SIZE = TERM_ID.itemsize
 MAX_LOOSE_SLOTS = 256  # tail and dead slots, past which the segments are merged
+SAMPLE_SIZE = 128  # memories that stand for all in `contrasted`
+SAMPLE_DAMPING = 5
 
 Floats = NDArray[np.float32]
 Flags = NDArray[np.bool_]
@@ -45,7 +48,7 @@ class Columns(NamedTuple):
     seq: NDArray[np.int64]
     slot: Positions  # where the segments hold the memory, counting on from base to tail
     embedded: Flags
-    length: Floats
+    length: Floats  # in content words
     event: Flags
     active: Flags
     core: Flags
@@ -66,7 +69,9 @@ class Columns(NamedTuple):
             seq=np.array(field["seq"], np.int64),
             slot=np.arange(first_slot, first_slot + len(entries)),
             embedded=np.fromiter(map(bool, field["vector"]), bool),
-            length=np.fromiter(map(len, field["terms"]), np.float32) / TERM_ID.itemsize,
+            length=np.array(
+                [int.from_bytes(ids[:ID_SIZE], "little") for ids in field["terms"]], np.float32
+            ),
             event=np.array([kind == "event" for kind in field["kind"]], bool),
             active=np.array([status == "active" for status in field["status"]], bool),
             core=np.array(field["core"], bool),
@@ -99,8 +104,9 @@ class Segment:
         vectors = np.frombuffer(packed, HALF_FLOAT).astype(np.float32)
         vectors = vectors.reshape(len(entries), size // HALF_FLOAT.itemsize)
         vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-9)[:, None]
-        terms = np.frombuffer(b"".join(entry.terms for entry in entries), TERM_ID)
-        counts = [len(entry.terms) // TERM_ID.itemsize for entry in entries]
+        keywords = [entry.terms[ID_SIZE:] for entry in entries]
+        terms = np.frombuffer(b"".join(keywords), TERM_ID)
+        counts = [len(ids) // ID_SIZE for ids in keywords]
         holders = np.arange(len(entries), dtype=np.int32).repeat(counts)
         order = terms.argsort()
         return cls(vectors, terms[order], holders[order])
@@ -131,11 +137,8 @@ class Segment:
         holders = renumbered[self.holders]
         return Segment(self.vectors[slots], self.terms[holders >= 0], holders[holders >= 0])
 
-    def cosines(self, vector: Floats) -> Floats:
-        if not self.vectors.size:
-            return np.zeros(len(self), np.float32)
-        _common_width({self.vectors.shape[1], len(vector)})
-        return self.vectors @ vector
+    def products(self, vector: Floats) -> Floats:
+        return self.vectors @ vector if self.vectors.size else np.zeros(len(self), np.float32)
 
     def mark_holders(self, terms: NDArray[np.uint32], table: Flags) -> None:
         starts, ends = self.terms.searchsorted(terms), self.terms.searchsorted(terms, "right")
@@ -173,8 +176,15 @@ class UserIndex:
         return len(self.columns.seq)
 
     @property
+    def width(self) -> int:
+        """0 until some memory has a vector."""
+        return _common_width({self.base.vectors.shape[1], self.tail.vectors.shape[1]})
+
+    @property
     def nbytes(self) -> int:
-        return self.base.nbytes + self.tail.nbytes + sum(column.nbytes for column in self.columns)
+        damping = min(len(self), SAMPLE_SIZE) ** 2 * np.dtype(np.float32).itemsize
+        columns = sum(column.nbytes for column in self.columns)
+        return self.base.nbytes + self.tail.nbytes + columns + damping
 
     def core_seqs(self, now: float) -> list[int]:
         """Core memories in force at this epoch time: the most important first, then the newest."""
@@ -183,10 +193,38 @@ class UserIndex:
         order = np.lexsort((-columns.said_at[core], -columns.importance[core]))
         return [int(seq) for seq in columns.seq[core[order]]]
 
-    def cosines(self, vector: Floats) -> Floats:
-        """Each memory's similarity to a unit vector; 0 for one without a vector."""
-        by_slot = np.concatenate([self.base.cosines(vector), self.tail.cosines(vector)])
+    def products(self, vector: Floats) -> Floats:
+        """Each memory's dot product with a vector; 0 for a memory without one."""
+        by_slot = np.concatenate([self.base.products(vector), self.tail.products(vector)])
         return by_slot.take(self.columns.slot)
+
+    def vectors_at(self, positions: Positions) -> Floats:
+        slots = self.columns.slot[positions]
+        vectors = np.zeros((len(slots), self.width), np.float32)
+        for segment, own in ((self.base, slots), (self.tail, slots - len(self.base))):
+            if segment.vectors.size:
+                inside = (own >= 0) & (own < len(segment))
+                vectors[inside] = segment.vectors[own[inside]]
+        return vectors
+
+    def contrasted(self, vector: Floats) -> Floats:
+        """A query's vector with less of what many memories share, since that singles none out.
+
+        This is whitening by a sample of the user's vectors, through the Woodbury identity.
+        """
+        _common_width({self.width, len(vector)})
+        positions, damping = self._sample
+        sample = self.vectors_at(positions)
+        rest: Floats = vector - damping @ (sample @ vector) @ sample
+        return rest * (np.linalg.norm(vector) / max(np.linalg.norm(rest), np.float32(1e-9)))
+
+    @cached_property
+    def _sample(self) -> tuple[Positions, Floats]:
+        embedded = np.flatnonzero(self.columns.embedded)
+        positions = embedded[:: max(1, -(-len(embedded) // SAMPLE_SIZE))].copy()
+        sample = self.vectors_at(positions)
+        overlaps = sample @ sample.T + SAMPLE_DAMPING * np.eye(len(sample), dtype=np.float32)
+        return positions, np.linalg.inv(overlaps).astype(np.float32)
 
     def holding(self, terms: NDArray[np.uint32]) -> Flags:
         """A row for each term, a column for each memory."""

@@ -15,13 +15,14 @@ from memories.recall.index import Floats
 from memories.vocabulary import load_vocabulary
 
 WEIGHTS = files("memories") / "data/intent.npz"
-PERSONAL = "personal"
+PERSONAL, ADVICE = "personal", "advice"
 LIKELY = 0.1  # attributes less likely than this are left out
 
 
 @dataclass(frozen=True)
 class Intent:
     personal: float  # the probability that personal context could help
+    advice: float  # that the request is open-ended, so that a loosely related memory could help
     attributes: dict[str, float]  # the probability that each is needed for the answer
     subjects: frozenset[str]  # whom it names, beside the user
 
@@ -33,6 +34,7 @@ class Intent:
                 attributes[name] = max(chance, attributes.get(name, 0))
         return cls(
             max((intent.personal for intent in intents), default=0),
+            max((intent.advice for intent in intents), default=0),
             attributes,
             frozenset(subject for intent in intents for subject in intent.subjects),
         )
@@ -51,9 +53,18 @@ def read_intent(text: str, vector: Floats | None, embedder_name: str) -> Intent:
     if head == "full":
         logits += vector @ model["full_vector"]
     chances = dict(zip(model["labels"].tolist(), (1 / (1 + np.exp(-logits))).tolist(), strict=True))
-    personal = chances.pop(PERSONAL)
+    personal, advice = chances.pop(PERSONAL), chances.pop(ADVICE)
     likely = {name: chance for name, chance in chances.items() if chance >= LIKELY}
-    return Intent(personal, likely, _subjects(spoken))
+    return Intent(personal, advice, likely, _subjects(spoken))
+
+
+def distinctive(vector: Floats, embedder_name: str) -> Floats:
+    """Without the direction that all short remarks share, which makes any two look alike."""
+    if embedder_name != LOCAL_EMBEDDER:
+        return vector
+    common = _model()["common_direction"]
+    rest: Floats = vector - (vector @ common) * common
+    return rest
 
 
 def word_features(spoken: Iterable[str]) -> list[str]:

@@ -14,10 +14,11 @@ from sklearn.linear_model import LogisticRegression
 from memories.language.terms import hashed, words
 from memories.providers.minilm import local_embedder
 from memories.recall.index import Flags, Floats
-from memories.recall.intent import PERSONAL, WEIGHTS, feature_value, word_features
+from memories.recall.intent import ADVICE, PERSONAL, WEIGHTS, feature_value, word_features
 
 GENERAL = "general"
-STRENGTH = {"personal": 10, "attribute": 60}  # inverse regularisation
+BROAD: dict[str, Any] = {"C": 10, "class_weight": "balanced"}
+ATTRIBUTE: dict[str, Any] = {"C": 60, "class_weight": {False: 1, True: 5}}
 
 
 def examples() -> dict[str, set[str]]:
@@ -44,6 +45,7 @@ def fit(labelled: dict[str, set[str]], vectors: Floats) -> dict[str, Any]:
     return {
         "labels": np.array(labels),
         "features": features,
+        "common_direction": vectors.sum(axis=0) / np.linalg.norm(vectors.sum(axis=0)),
         "words_features": word_weights.astype(np.float16),
         "words_bias": word_bias,
         "full_features": full_weights[: len(features)].astype(np.float16),
@@ -60,8 +62,7 @@ def train(target: Path = Path(str(WEIGHTS))) -> None:
 def _head(inputs: Any, labels: Sequence[str], truth: Flags) -> tuple[Floats, Floats]:
     fits = [
         LogisticRegression(
-            C=STRENGTH["personal" if label == PERSONAL else "attribute"],
-            class_weight="balanced" if label == PERSONAL else {False: 1, True: 5},
+            **(BROAD if label in {PERSONAL, ADVICE} else ATTRIBUTE),
             solver="liblinear",
             intercept_scaling=5,
         ).fit(inputs, answers)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from memories.language.dates import Period, named_periods
 from memories.language.terms import fragments, is_identifier, normalise, terms
 from memories.recall.index import Floats
-from memories.recall.intent import Intent, read_intent
+from memories.recall.intent import Intent, distinctive, read_intent
 
 CUES = {
     name: re.compile("|".join(patterns))
@@ -74,7 +74,7 @@ class Query:
             vector = None
             if embedder:
                 vector = _unit(embedder.embed_query(passage.text))
-                vectors.append(vector * passage.weight)
+                vectors.append(_unit(distinctive(vector, embedder.name)) * passage.weight)
             intents.append(read_intent(passage.text, vector, embedder.name if embedder else ""))
         keywords = _keywords(passages)
         request = passages[0].text if passages else ""

@@ -13,20 +13,20 @@ from memories.recall.query import Query
 # In standard deviations of similarity.
 WEIGHTS = {
     "meaning": 1.0,
-    "keywords": 2.7,
-    "neighbours": 1.6,
-    "reply": 1.3,
+    "keywords": 4.0,
+    "neighbours": 3.2,
+    "reply": 0.4,
     "conversation": 0.5,
-    "topic": 1.8,
-    "identifier": 8.0,
-    "date": 4.5,
-    "when": 1.5,
+    "topic": 3.0,
+    "identifier": 12.0,
+    "date": 6.0,
+    "when": 2.2,
     "attribute": 3.0,
-    "subject": 1.5,
-    "detail": 0.5,
-    "freshness": 0.1,
-    "importance": 0.1,
-    "profile": 0.05,
+    "subject": 2.0,
+    "detail": 0.6,
+    "freshness": 0.15,
+    "importance": 0.15,
+    "profile": 0.1,
 }
 
 
@@ -54,13 +54,14 @@ def rank(
         eligible &= np.isin(columns.seq, list(allowed_seqs))
     if limit < 1 or not eligible.any():
         return []
-    measured, clues = measure(index, query, eligible)
+    words = signals.word_matches(index, query)
+    measured = measure(index, query, words, eligible)
     scores = np.zeros(len(index), np.float32)
     for name, values in measured.items():
         scores += np.float32(WEIGHTS[name]) * values
     best = _best(scores, np.flatnonzero(eligible), limit)
     parts = {name: (WEIGHTS[name] * values[best]).tolist() for name, values in measured.items()}
-    strengths = evidence(Clues._make(clue[best] for clue in clues), query.intent.personal)
+    strengths = evidence(_clues(index, query, words, best), query.intent)
     return [
         Match(
             int(columns.seq[position]),
@@ -73,40 +74,48 @@ def rank(
 
 
 def measure(
-    index: UserIndex, query: Query, eligible: Flags
-) -> tuple[dict[str, Floats | Flags], Clues]:
-    """Each term of the ranking before its weight, and the absolute clues for admission."""
+    index: UserIndex, query: Query, words: signals.WordMatches, eligible: Flags
+) -> dict[str, Floats | Flags]:
+    """Each term of the ranking, before its weight."""
     columns = index.columns
-    cosines = signals.similarity(index, query)
-    meaning = signals.standardised(cosines, columns.embedded)
-    words = signals.word_matches(index, query)
-    direct = np.where(eligible, meaning + WEIGHTS["keywords"] * words.keywords, 0)
-    attribute = signals.attribute_match(columns, query)
-    subject = signals.subject_match(columns, query)
-    date = signals.date_match(columns, query)
+    meaning = signals.meaning(index, query)
+    direct = (meaning + WEIGHTS["keywords"] * words.keywords) * eligible
     measured: dict[str, Floats | Flags] = {
         "meaning": meaning,
         "keywords": words.keywords,
         "neighbours": words.neighbours,
-        "reply": words.reply,
+        "reply": signals.reply(direct, words.question, columns),
         "conversation": signals.best_of_conversation(direct, columns),
         "topic": words.topic,
         "identifier": words.identifier,
-        "date": date,
-        "attribute": attribute,
-        "subject": subject,
-        "detail": np.log1p(columns.length),
+        "date": signals.date_match(columns, query),
+        "attribute": signals.attribute_match(columns, query),
+        "subject": signals.subject_match(columns, query),
+        "detail": signals.detail(columns),
         "freshness": signals.freshness(columns, query),
         "importance": columns.importance,
-        "profile": signals.profile_overlap(index, query),
     }
     if query.asks_when:
         measured["when"] = signals.tells_when(index)
-    compared = columns.embedded & bool(query.vectors)
-    clues = Clues(
-        cosines, compared, words.coverage, words.shared, words.identifier, attribute, subject, date
+    if query.profile_terms:
+        measured["profile"] = signals.profile_overlap(index, query)
+    return measured
+
+
+def _clues(
+    index: UserIndex, query: Query, words: signals.WordMatches, positions: Positions
+) -> Clues:
+    columns = index.columns.at(positions)
+    return Clues(
+        cosine=signals.cosines(index, query, positions),
+        compared=columns.embedded & bool(query.vectors),
+        coverage=words.coverage[positions],
+        shared=words.shared[positions],
+        identifier=words.identifier[positions] > 0,
+        attribute=signals.attribute_match(columns, query),
+        subject=signals.subject_match(columns, query),
+        date=signals.date_match(columns, query),
     )
-    return measured, clues
 
 
 def _best(scores: Floats, positions: Positions, limit: int) -> Positions:

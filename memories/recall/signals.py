@@ -14,7 +14,7 @@ from memories.language.terms import (
     hashed,
     term_id,
 )
-from memories.recall.index import Columns, Flags, Floats, UserIndex
+from memories.recall.index import Columns, Flags, Floats, Positions, UserIndex
 from memories.recall.query import Query
 
 DAY = 86_400
@@ -23,8 +23,9 @@ YEAR_DAYS = 365.2425
 # A user with few memories is taken to have this many more, unrelated to the query.
 PRIOR_MEMORIES = 4
 PRIOR_SPREAD = 0.1
+UNMATCHED = 0.6  # how far a word that no memory holds dilutes those that match
 LENGTH_PENALTY = 0.15
-NEIGHBOURS = (-2, -1, 1, 2)
+FULL_DETAIL = 16  # content words, past which length counts against a memory, not for it
 TELLING_DAYS = 7  # how long after an event people tend to mention it
 HALF_LIFE_DAYS, EVENT_HALF_LIFE_DAYS = 30, 7
 
@@ -32,29 +33,34 @@ HALF_LIFE_DAYS, EVENT_HALF_LIFE_DAYS = 30, 7
 class WordMatches(NamedTuple):
     keywords: Floats
     neighbours: Floats
-    reply: Floats  # the keywords of a question just before
+    question: Flags
     topic: Flags  # the memory opens with a word of the query
     identifier: Floats
     coverage: Floats  # the share of the query's words that the memory holds
     shared: Floats  # how many it holds
 
 
-def similarity(index: UserIndex, query: Query) -> Floats:
-    if not query.vectors:
+def meaning(index: UserIndex, query: Query) -> Floats:
+    """Similarity in standard deviations, so that one weight suits every embedder and user."""
+    embedded = index.columns.embedded
+    if not (query.vectors and embedded.any()):
         return np.zeros(len(index), np.float32)
-    best: Floats = np.maximum.reduce([index.cosines(vector) for vector in query.vectors])
-    return best
-
-
-def standardised(cosines: Floats, embedded: Flags) -> Floats:
-    """In standard deviations, so that one weight suits every embedder and every user."""
-    known = cosines[embedded]
-    if not len(known):
-        return cosines
-    deviations = (cosines - known.mean()) * embedded
+    similarity = np.maximum.reduce(
+        [index.products(index.contrasted(vector)) for vector in query.vectors]
+    )
+    count = int(np.count_nonzero(embedded))
+    deviations = (similarity - similarity.sum() / count) * embedded
     squares = float(deviations @ deviations) + PRIOR_MEMORIES * PRIOR_SPREAD**2
-    scores: Floats = deviations / (squares / (len(known) + PRIOR_MEMORIES)) ** 0.5
+    scores: Floats = deviations / (squares / (count + PRIOR_MEMORIES)) ** 0.5
     return scores
+
+
+def cosines(index: UserIndex, query: Query, positions: Positions) -> Floats:
+    """Plain similarity, which unlike `meaning` does not depend on the other memories."""
+    if not (query.vectors and index.width):
+        return np.zeros(len(positions), np.float32)
+    best: Floats = (index.vectors_at(positions) @ np.transpose(query.vectors)).max(axis=1)
+    return best
 
 
 def word_matches(index: UserIndex, query: Query) -> WordMatches:
@@ -65,15 +71,15 @@ def word_matches(index: UserIndex, query: Query) -> WordMatches:
     rarity = np.log((len(index) + PRIOR_MEMORIES + 1) / (counts + 0.5))
     emphasis = np.fromiter(query.keywords.values(), np.float32) * rarity
     found = counts > 0
-    shares = emphasis[found] / np.sqrt(np.square(emphasis[found]).sum() + 1)
+    shares = emphasis[found] / np.sqrt(
+        np.square(emphasis * np.where(found, 1, UNMATCHED)).sum() + 1
+    )
     held = held[found]
     table = held.astype(np.float32)
-    relative_length = columns.length / max(float(columns.length.mean()), 1)
-    own = shares @ table / (1 + LENGTH_PENALTY * (relative_length - 1))
+    excess_length = np.maximum(columns.length / FULL_DETAIL - 1, 0)
+    own = shares @ table / (1 + LENGTH_PENALTY * excess_length)
 
-    nearby = np.zeros_like(held)
-    for offset in NEIGHBOURS:
-        nearby |= _from_neighbour(held, columns, offset)
+    borrowed = _borrowed(held, columns)
     question, *topics = index.holding(
         hashed([QUESTION_MARK, *(TOPIC_MARK + keywords[row] for row in np.flatnonzero(found))])
     )
@@ -81,13 +87,22 @@ def word_matches(index: UserIndex, query: Query) -> WordMatches:
     rare = emphasis[found] / np.log((len(index) + PRIOR_MEMORIES + 1) / 1.5)
     return WordMatches(
         keywords=own,
-        neighbours=shares @ (nearby & ~held).astype(np.float32),
-        reply=_from_neighbour(own * question, columns, -1),
+        neighbours=shares @ borrowed.astype(np.float32) / 2,
+        question=question,
         topic=np.any(topics, axis=0) if topics else np.zeros(len(index), bool),
         identifier=(codes / np.sqrt(counts[found])) @ table,
         coverage=rare @ table / max(sum(query.keywords.values()), 1),
         shared=rare @ table,
     )
+
+
+def reply(direct: Floats, question: Flags, columns: Columns) -> Floats:
+    """An answer is as relevant as the question just before it."""
+    return _from_neighbour(np.maximum(direct, 0) * question, columns, -1)
+
+
+def detail(columns: Columns) -> Floats:
+    return np.log1p(np.minimum(columns.length, FULL_DETAIL))
 
 
 def tells_when(index: UserIndex) -> Flags:
@@ -139,6 +154,15 @@ def best_of_conversation(scores: Floats, columns: Columns) -> Floats:
     starts = np.flatnonzero(~_has_neighbour(columns, -1))
     lengths = np.diff(starts, append=len(scores))
     return np.maximum.reduceat(scores, starts).repeat(lengths)
+
+
+def _borrowed(held: Flags, columns: Columns) -> NDArray[np.uint8]:
+    """For a word that a memory lacks: 2 if the one before has it, 1 if another nearby has."""
+    previous = _from_neighbour(held, columns, -1)
+    nearby = previous.copy()
+    for offset in (-2, 1, 2):
+        nearby |= _from_neighbour(held, columns, offset)
+    return np.asarray((nearby.view(np.uint8) + previous) * ~held)
 
 
 def _days_after(days: NDArray[np.int32], period: Period) -> Floats:
