@@ -30,7 +30,10 @@ class Clues(NamedTuple):
 
 class Evidenced(Protocol):
     @property
-    def evidence(clues: Clues, intent: Intent) -> Floats:
+    def evidence(self) -> float: ...
+
+
+def evidence(clues: Clues, intent: Intent) -> Floats:
     """From 0 to 1. Every clue is weighed as so much cosine similarity.
 
     To reach 0.5 by similarity alone, a general question needs a cosine of 0.55, a question about
