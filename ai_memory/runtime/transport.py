@@ -26,9 +26,9 @@ class Transport(pgmq.Transport):
     client: Any
     _notify_waiter: Any
 
-    def drain_events(self, connection: Any, **options: Any) -> None:
+    def drain_events(self, connection: Any, timeout: Any = None, **_: Any) -> None:
         # Only between these calls does a worker acknowledge tasks and notice a request to stop.
-        timeout = min(options.get("timeout") or POLL_SECONDS, POLL_SECONDS)
+        timeout = min(timeout or POLL_SECONDS, POLL_SECONDS)
         super().drain_events(connection, timeout=timeout)  # type: ignore[no-untyped-call]
 
     def _create_pgmq_client(self) -> PGMQueue:

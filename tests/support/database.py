@@ -1,7 +1,6 @@
 """Runs database tests on a real embedded PostgreSQL, in this run's own scratch folder."""
 
-import tempfile
-from pathlib import Path
+import shutil
 
 import pytest
 from django.conf import settings
@@ -12,13 +11,21 @@ from ai_memory.runtime.postgres import EmbeddedPostgres
 from ai_memory.runtime.schema import changing_schema
 
 
+def _is_scratch():
+    return not settings.DATABASE_URL and settings.DATA_DIR.name.startswith("ai-memory-test-")
+
+
+def pytest_unconfigure():
+    if _is_scratch():
+        shutil.rmtree(settings.DATA_DIR, ignore_errors=True)
+
+
 @pytest.fixture(scope="session")
 def django_db_setup(django_test_environment, django_db_blocker):
     """The whole server is disposable, so tests use its one database, task queue included."""
-    folder = Path(settings.DATA_DIR)
-    if settings.DATABASE_URL or not folder.is_relative_to(Path(tempfile.gettempdir()).resolve()):
+    if not _is_scratch():
         pytest.exit("Tests empty their database: unset DATABASE_URL and use tests.settings.")
-    with EmbeddedPostgres(folder, durable=False).running():
+    with EmbeddedPostgres(settings.DATA_DIR, durable=False).running():
         with django_db_blocker.unblock(), changing_schema():
             call_command("migrate", run_syncdb=True, interactive=False, verbosity=0)
         yield
