@@ -57,4 +57,5 @@ class Extraction:
     proposals: list[Proposal] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)  # why an item was dropped; no user text
+    skipped: int = 0  # messages in which the gate saw nothing to read
     tokens: int = 0

@@ -1,0 +1,206 @@
+"""Physical erasure, of some memories, a subject, a conversation or a whole user.
+
+Rows go by cascading foreign keys, which is how the apps above this one take part. Words that
+linger in other rows (messages, summaries, queries, comments) are found by `Traces` and scrubbed.
+Raising `erasures` makes every cache reload, and every job in flight start over from what is left.
+"""
+
+from collections.abc import Iterable, Sequence
+from uuid import UUID
+
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from accounts.audit import audit
+from accounts.models import EndUser
+from memories.changes import Changes, changing
+from memories.conversations.outdating import conversation_ids, strike_from_summary
+from memories.history import predecessors
+from memories.models import Conversation, Flag, Memory, MemoryVersion, Message, RecallLog, Role
+from memories.recall.cache import drop_index
+from memories.traces import GAP, Traces
+from memories.trash import withdraw
+from memories.vocabulary import load_vocabulary
+
+
+def erase_memories(*, user: EndUser, ids: Iterable[UUID], actor: str) -> int:
+    """With their older versions. Returns how many of `ids` there were."""
+    with changing(user) as changes:
+        return _erase(changes, user.memories.filter(pk__in=ids), "erase_memories", actor)
+
+
+def purge_memories(*, user: EndUser, ids: Iterable[UUID], actor: str) -> int:
+    """Erase memories that should never have been stored, restoring what they replaced."""
+    with changing(user) as changes:
+        memories = user.memories.filter(pk__in=ids)
+        withdraw(changes, list(memories.light()))
+        return _erase(changes, memories, "purge", actor)
+
+
+def memories_about(user: EndUser, subject: str) -> QuerySet[Memory]:
+    return user.memories.filter(subject=load_vocabulary(user.bot.vocabulary).subject(subject))
+
+
+def erase_subject(*, user: EndUser, subject: str, actor: str) -> int:
+    vocabulary = load_vocabulary(user.bot.vocabulary)
+    entry = vocabulary.subjects.get(vocabulary.subject(subject), {})
+    names = [subject, *entry.get("en", ()), *entry.get("zh", ())]  # for messages not yet read
+    with changing(user) as changes:
+        return _erase(changes, memories_about(user, subject), "erase_subject", actor, names)
+
+
+def erase_conversation(*, user: EndUser, conversation_id: str, actor: str) -> int:
+    """What was also said in another conversation stays, without this one as its source."""
+    with changing(user) as changes:
+        said_only_here = []
+        for memory in user.memories.light().said_in(conversation_id):
+            if others := [s for s in memory.sources if s["conversation_id"] != conversation_id]:
+                changes.set(memory, sources=others)
+                for edit in memory.versions.all():
+                    edit.snapshot["sources"] = []
+                    edit.save()
+            else:
+                said_only_here.append(memory.pk)
+        said = user.messages.filter(conversation__external_id=conversation_id, role=Role.USER)
+        asked = Q(conversation_id=conversation_id) | Q(query__in=said.values("content"))
+        user.recalls.filter(asked).update(query="", comment="", conversation_id="")
+        own = user.memories.filter(pk__in=said_only_here)
+        # The value that it replaced was said elsewhere, and is not this conversation's to take.
+        count = _erase(changes, own, "erase_conversation", actor, chains=False)
+        user.conversations.filter(external_id=conversation_id).delete()
+    return count
+
+
+def erase_user(*, user: EndUser, actor: str) -> int:
+    """Everything but a pause, which is the user's own wish to have nothing stored."""
+    with changing(user):
+        count = user.memories.count()
+        audit("erase_user", actor=actor, user=user)
+        _delete(user.memories.all())
+        EndUser.objects.filter(pk=user.pk).delete()
+        if user.paused:
+            EndUser.objects.create(bot_id=user.bot_id, external_id=user.external_id, paused=True)
+    drop_index(user)
+    return count
+
+
+def _erase(
+    changes: Changes,
+    chosen: QuerySet[Memory],
+    action: str,
+    actor: str,
+    names: Sequence[str] = (),
+    *,
+    chains: bool = True,
+) -> int:
+    changes.flush()
+    user, memories = changes.user, list(chosen.light())
+    doomed = memories + predecessors(memories) if chains else memories
+    keys = [memory.pk for memory in doomed]
+    traces = _traces_of(doomed, names)
+
+    _scrub_messages(user, doomed, traces)
+    _scrub_quotes(changes, doomed, traces)
+    _scrub_records(user, keys, traces)
+    summaries = _scrub_summaries(user, doomed, traces)
+    changes.flush()
+    _delete(user.memories.filter(pk__in=[*keys, *summaries]))
+
+    user.revision, user.erasures = user.revision + 1, user.erasures + 1
+    EndUser.objects.filter(pk=user.pk).update(
+        revision=user.revision, erasures=F("erasures") + 1, changed_at=timezone.now()
+    )
+    drop_index(user)
+    audit(action, actor=actor, user=user, ids=keys)
+    return len(memories)
+
+
+def _delete(memories: QuerySet[Memory]) -> None:
+    memories.only("pk").delete()
+
+
+def _traces_of(memories: Sequence[Memory], names: Sequence[str]) -> Traces:
+    # A summary's words belong to other memories, which stay.
+    traces = Traces(memory for memory in memories if not memory.summary_of_id)
+    for edit in MemoryVersion.objects.filter(memory__in=memories):
+        traces.add_sentence(edit.snapshot["content"])
+        traces.add_name(edit.snapshot["value"])
+    for name in names:
+        traces.add_name(name)
+    return traces
+
+
+def _scrub_messages(user: EndUser, memories: Sequence[Memory], traces: Traces) -> None:
+    changed, just_scrubbed = [], set()
+    for message in user.messages.only("user", "conversation", "role", "content").iterator():
+        if message.role == Role.ASSISTANT and message.conversation_id in just_scrubbed:
+            content = GAP  # the reply may say the same in other words
+        else:
+            content = traces.removed_from(message.content)
+        if message.role == Role.USER:
+            just_scrubbed.discard(message.conversation_id)
+        if content != message.content:
+            just_scrubbed.add(message.conversation_id)
+            message.content = content
+            changed.append(message)
+    Message.objects.bulk_update(changed, ["content"], batch_size=200)
+    # Or the erased summary would be written again.
+    summarised = [memory.summary_of_id for memory in memories if memory.summary_of_id]
+    user.messages.filter(conversation__in=summarised, processed=True).update(remember=False)
+
+
+def _scrub_quotes(changes: Changes, memories: Sequence[Memory], traces: Traces) -> None:
+    """One sentence can be the source of two memories, of which one stays."""
+    messages = {source.get("message") for memory in memories for source in memory.sources} - {None}
+    if not messages:
+        return
+    others = changes.user.memories.exclude(pk__in=[memory.pk for memory in memories])
+    siblings = [
+        key
+        for key, sources in others.values_list("pk", "sources")
+        if any(source.get("message") in messages for source in sources)
+    ]
+
+    def scrubbed(sources: list[dict[str, str]]) -> list[dict[str, str]]:
+        return [source | {"quote": traces.removed_from(source["quote"])} for source in sources]
+
+    for memory in others.light().filter(pk__in=siblings):
+        if (sources := scrubbed(memory.sources)) != memory.sources:
+            changes.set(memory, sources=sources)
+            for edit in memory.versions.all():
+                edit.snapshot["sources"] = scrubbed(edit.snapshot["sources"])
+                edit.save()
+
+
+def _scrub_records(user: EndUser, keys: Sequence[UUID], traces: Traces) -> None:
+    """Recall logs stay, for their ratings and counts, without the words or the ids."""
+    erased, changed = {str(key) for key in keys}, []
+    for log in user.recalls.iterator():
+        results = [result for result in log.results if result["id"] not in erased]
+        # A query that found the memory is about it. Core memories come whatever is asked.
+        found_it = any(r["id"] in erased and r["score"] is not None for r in log.results)
+        if found_it or traces.touches(f"{log.query}\n{log.comment}"):
+            log.query = log.comment = ""
+        elif results == log.results:
+            continue
+        log.results = results
+        changed.append(log)
+    RecallLog.objects.bulk_update(changed, ["query", "comment", "results"], batch_size=200)
+    flags = Flag.objects.filter(memory__user=user).exclude(comment="")
+    flags.filter(pk__in=[f.pk for f in flags if traces.touches(f.comment)]).update(comment="")
+
+
+def _scrub_summaries(user: EndUser, memories: Sequence[Memory], traces: Traces) -> list[UUID]:
+    """Returns the summary memories that must go too. They are written anew from what is left."""
+    said_in = conversation_ids([memory for memory in memories if not memory.summary_of_id])
+    # An LLM may have reworded the fact past recognition, so these start again.
+    user.conversations.filter(external_id__in=said_in).update(summary="", summarised_through=0)
+    rolling = list(user.conversations.exclude(summary=""))
+    for conversation in rolling:
+        strike_from_summary(conversation, traces)
+    Conversation.objects.bulk_update(rolling, ["summary"], batch_size=200)
+
+    events = user.memories.light().filter(summary_of__isnull=False)
+    stale = [e.pk for e in events if conversation_ids([e]) & said_in or traces.found_in(e.content)]
+    Conversation.objects.filter(event__in=stale).update(finished=False)
+    return stale + [memory.group_id for memory in memories if memory.group_id]

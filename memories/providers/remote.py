@@ -1,0 +1,59 @@
+"""What calls to an OpenAI-compatible server have in common."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
+
+from memories.connection import release_connection
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+LONGEST_RETRY_AFTER = 300
+
+
+class ProviderError(Exception):
+    """Its message is shown and stored, so it never quotes a reply: that may echo the user."""
+
+    def __init__(self, message: str, *, retry_after: float = 0, tokens: int = 0) -> None:
+        super().__init__(message)
+        self.retry_after, self.tokens = retry_after, tokens
+
+
+class Unavailable(ProviderError):
+    """No request will do better just now."""
+
+
+class BadReply(ProviderError):
+    """This request gave nothing usable; another may."""
+
+
+@cache
+def client(base_url: str | None, key: str) -> "OpenAI":
+    from openai import OpenAI  # slow to import and large, and most services never need it
+
+    # Jobs retry on their own schedule. A keyless server still needs some key.
+    return OpenAI(base_url=base_url, api_key=key or "none", max_retries=0)
+
+
+@contextmanager
+def calling(provider: str) -> Iterator[None]:
+    import openai
+
+    release_connection()
+    try:
+        yield
+    except openai.APITimeoutError:
+        raise Unavailable(f"{provider} timed out.") from None
+    except openai.APIConnectionError:
+        raise Unavailable(f"{provider} could not be reached.") from None
+    except openai.APIStatusError as error:
+        wait = error.response.headers.get("retry-after", "")
+        fault = BadReply if error.status_code in (400, 413, 422) else Unavailable
+        raise fault(
+            f"{provider} answered with HTTP {error.status_code}.",
+            retry_after=min(int(wait), LONGEST_RETRY_AFTER) if wait.isdecimal() else 0,
+        ) from None
+    except (openai.APIError, ValueError):
+        raise BadReply(f"{provider} sent a reply that cannot be read.") from None

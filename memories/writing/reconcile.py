@@ -1,0 +1,129 @@
+"""Fitting a memory in among the others. When unsure, keep both: losing a true fact is worse."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from uuid import UUID
+
+from memories.changes import Changes
+from memories.models import Memory, Status
+from memories.vocabulary import load_vocabulary
+from memories.writing.candidates import Candidates
+from memories.writing.compare import Relation, relation
+from memories.writing.proposals import Claim, Proposal
+
+MOST_SOURCES = 50
+NUMBER = re.compile(r"\d+")
+
+
+def claim_of(memory: Memory) -> Claim:
+    return Claim(**{field.name: getattr(memory, field.name) for field in fields(Claim)})
+
+
+def add_repeat(changes: Changes, twin: Memory, repeat: Memory) -> None:
+    sources = twin.sources + [source for source in repeat.sources if source not in twin.sources]
+    del sources[1:-MOST_SOURCES]  # the first telling, and the latest ones
+    values: dict[str, object] = {"sources": sources}
+    if repeat.last_said_at > twin.last_said_at:
+        values |= {"last_said_at": repeat.last_said_at, "newer_rival": None}
+        if twin.valid_until:
+            values["valid_until"] = repeat.valid_until
+    changes.set(twin, **values)
+    changes.note("repeated", twin)
+
+
+def supersede(changes: Changes, old: Memory, new: Memory, *, corrected: bool = False) -> None:
+    changes.set(old, status=Status.SUPERSEDED, superseded_by=new, corrected=corrected)
+    if new.replaces_id is None:
+        changes.set(new, replaces=old)
+
+
+def resolve_conflicts(
+    changes: Changes, memory: Memory, others: Iterable[Memory], *, corrects: bool = False
+) -> None:
+    """What was said last stands; on a tie, `memory`. A passing state retires no lasting one."""
+    others = [
+        other
+        for other in others
+        if other.status == Status.ACTIVE and bool(other.valid_until) == bool(memory.valid_until)
+    ]
+    latest = max(others, key=lambda other: other.last_said_at, default=None)
+    if latest and latest.last_said_at > memory.last_said_at:
+        supersede(changes, memory, latest)
+        return
+    for other in sorted(others, key=lambda other: other.last_said_at, reverse=True):
+        supersede(changes, other, memory, corrected=corrects)
+        changes.note("superseded", other)
+
+
+class Reconciler:
+    def __init__(
+        self, changes: Changes, incoming: Sequence[Memory], *, also: Iterable[UUID] = ()
+    ) -> None:
+        self._changes = changes
+        self._vocabulary = load_vocabulary(changes.user.bot.vocabulary)
+        self._candidates = Candidates(changes.user, incoming, self._vocabulary, also)
+
+    def take(self, memory: Memory, proposal: Proposal | None = None) -> Memory:
+        """Store a new memory, or return the one that it repeats."""
+        related = self._related(memory, proposal)
+        for twin in related[Relation.REPEATS]:
+            add_repeat(self._changes, twin, memory)
+            return twin
+        self._changes.add(memory)
+        self._candidates.add(memory)
+        if memory.hold_reason:
+            self._changes.hold(memory, memory.hold_reason)
+            self._changes.note("held", memory)
+        else:
+            self._changes.note("created", memory)
+            self._stand(memory, related, corrects=bool(proposal and proposal.corrects))
+        return memory
+
+    def reinstate(self, memory: Memory) -> None:
+        """Make a stored memory active, among whatever was said while it was away."""
+        related = self._related(memory, None)
+        self._changes.set(memory, status=Status.ACTIVE, superseded_by=None, corrected=False)
+        self._candidates.add(memory)
+        for twin in related[Relation.REPEATS]:
+            if twin.status == Status.ACTIVE and twin.seq > memory.seq:
+                add_repeat(self._changes, twin, memory)
+                supersede(self._changes, memory, twin)
+                return
+        self._stand(memory, related, corrects=False)
+
+    def would_replace(self, memory: Memory) -> list[Memory]:
+        conflicts = self._related(memory, None)[Relation.CONFLICTS]
+        older = [other for other in conflicts if other.last_said_at <= memory.last_said_at]
+        return [other for other in older if other.status == Status.ACTIVE]
+
+    def _stand(
+        self, memory: Memory, related: dict[Relation, list[Memory]], *, corrects: bool
+    ) -> None:
+        resolve_conflicts(self._changes, memory, related[Relation.CONFLICTS], corrects=corrects)
+        for rival in related[Relation.RIVALS]:
+            if memory.status == rival.status == Status.ACTIVE:
+                older, newer = sorted((rival, memory), key=lambda m: m.last_said_at)
+                self._changes.set(older, newer_rival=newer)
+
+    def _related(self, memory: Memory, proposal: Proposal | None) -> dict[Relation, list[Memory]]:
+        repeats, replaces = (proposal.repeats, proposal.replaces) if proposal else (None, None)
+        related: dict[Relation, list[Memory]] = {kind: [] for kind in Relation}
+        claim = claim_of(memory)
+        for old, likeness in self._candidates.near(memory, also=(repeats, replaces)):
+            verdict = relation(
+                claim, claim_of(old), similarity=likeness, vocabulary=self._vocabulary
+            )
+            # The LLM sees what rules cannot, but may not merge or retire across these lines.
+            same_subject = old.subject in ("", memory.subject)
+            if old.pk == replaces and same_subject and old.fingerprint != memory.fingerprint:
+                verdict = Relation.CONFLICTS
+            elif old.pk == repeats and same_subject and verdict != Relation.CONFLICTS:
+                verdict = Relation.REPEATS if _adds_no_detail(memory, old) else verdict
+            related[verdict].append(old)
+        return related
+
+
+def _adds_no_detail(new: Memory, old: Memory) -> bool:
+    same_numbers = set(NUMBER.findall(new.content)) <= set(NUMBER.findall(old.content))
+    return same_numbers and new.event_date in (None, old.event_date)
