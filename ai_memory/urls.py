@@ -1,0 +1,17 @@
+from django.urls import include, path
+
+from ai_memory import health
+from ai_memory.api import reference
+
+urlpatterns = [
+    path("api/v1/", include("ai_memory.api.urls")),
+    path("api/schema/", reference.Schema.as_view(), name="schema"),
+    path("api/docs/", reference.Reference.as_view()),
+    path("openai/v1/", include("ai_memory.proxy.urls")),
+    path("mem0/", include("ai_memory.mem0.urls")),
+    path("me/profile/", include("profiles.urls")),
+    path("me/", include("memories.pages.urls")),
+    path("staff/", include("review.urls")),
+    path("i18n/", include("django.conf.urls.i18n")),
+    path("healthz", health.healthz),
+]
