@@ -40,7 +40,7 @@ def evidence(clues: Clues, intent: Intent) -> Floats:
     the user 0.33, and a request for advice, which a distant preference may bear on, about 0.1.
     """
     shared = np.minimum(clues.shared, 2) / 2
-    similarity = np.where(clues.compared, clues.cosine, 0.2 * (shared + clues.coverage))
+    similarity = np.where(clues.compared, clues.cosine, 0.1 + 0.2 * (shared + clues.coverage))
     about_the_user = (
         0.22
         + 0.23 * intent.advice * clues.compared
@@ -52,7 +52,7 @@ def evidence(clues: Clues, intent: Intent) -> Floats:
         similarity
         + 0.2 * clues.coverage
         + 0.6 * clues.identifier
-        + 0.5 * clues.attribute
+        + 0.45 * np.sqrt(clues.attribute)
         + intent.personal * about_the_user
     )
     bounded: Floats = np.tanh(np.maximum(support, 0))

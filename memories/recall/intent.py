@@ -16,7 +16,7 @@ from memories.vocabulary import load_vocabulary
 
 WEIGHTS = files("memories") / "data/intent.npz"
 PERSONAL, ADVICE = "personal", "advice"
-LIKELY = 0.1  # attributes less likely than this are left out
+LIKELY = 0.05  # attributes less likely than this are left out
 
 
 @dataclass(frozen=True)

@@ -15,20 +15,27 @@ from memories.language.terms import hashed, words
 from memories.providers.minilm import local_embedder
 from memories.recall.index import Flags, Floats
 from memories.recall.intent import ADVICE, PERSONAL, WEIGHTS, feature_value, word_features
+from memories.vocabulary import load_vocabulary
 
 GENERAL = "general"
 BROAD: dict[str, Any] = {"C": 10, "class_weight": "balanced"}
-ATTRIBUTE: dict[str, Any] = {"C": 60, "class_weight": {False: 1, True: 5}}
+ATTRIBUTE: dict[str, Any] = {"C": 60, "class_weight": {False: 1, True: 15}}
+VECTOR_SCALE = 2.5  # against the words; chosen by cross-validation
 
 
 def examples() -> dict[str, set[str]]:
-    """Each query with its labels."""
+    """Each query with its labels, and "my ..." for each spelling of an attribute that they use."""
     groups = tomllib.loads((files("memories") / "data/intent_examples.toml").read_text("utf-8"))
     labelled: dict[str, set[str]] = {}
     for group, lines in groups.items():
         labels = set() if group == GENERAL else {PERSONAL, *group.split()}
         for query in lines.strip().replace("\n", " | ").split(" | "):
             labelled.setdefault(query, set()).update(labels)
+    attributes = load_vocabulary().attributes
+    for key in sorted(set().union(*labelled.values()) & attributes.keys()):
+        for language, mine in (("en", "my "), ("zh", "我的")):
+            for spelling in attributes[key][language]:
+                labelled.setdefault(mine + spelling, set()).update((PERSONAL, key))
     return labelled
 
 
@@ -41,7 +48,9 @@ def fit(labelled: dict[str, set[str]], vectors: Floats) -> dict[str, Any]:
     values = np.repeat([feature_value(count) for count in counts], counts)
     by_words = sparse.csr_matrix((values, columns, np.cumsum([0, *counts])))
     word_weights, word_bias = _head(by_words, labels, truth)
-    full_weights, full_bias = _head(sparse.hstack([by_words, vectors]).tocsr(), labels, truth)
+    full_weights, full_bias = _head(
+        sparse.hstack([by_words, vectors * VECTOR_SCALE]).tocsr(), labels, truth
+    )
     return {
         "labels": np.array(labels),
         "features": features,
@@ -49,7 +58,7 @@ def fit(labelled: dict[str, set[str]], vectors: Floats) -> dict[str, Any]:
         "words_features": word_weights.astype(np.float16),
         "words_bias": word_bias,
         "full_features": full_weights[: len(features)].astype(np.float16),
-        "full_vector": full_weights[len(features) :],
+        "full_vector": full_weights[len(features) :] * VECTOR_SCALE,
         "full_bias": full_bias,
     }
 

@@ -21,7 +21,7 @@ WEIGHTS = {
     "identifier": 12.0,
     "date": 6.0,
     "when": 2.2,
-    "attribute": 3.0,
+    "attribute": 5.0,
     "subject": 2.0,
     "detail": 0.6,
     "freshness": 0.15,
