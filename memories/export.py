@@ -84,6 +84,7 @@ def _messages(user: EndUser) -> list[dict[str, Any]]:
             "content": message.content,
             "at": message.local_time,
             "remember": message.remember,
+            "metadata": message.metadata,
             "processed": message.processed,
         }
         for message in user.messages.select_related("conversation")

@@ -1,12 +1,21 @@
 from memories.models.conversation import Conversation, Message, Role, SeenMessage
 from memories.models.job import Job, JobStatus, Turn
 from memories.models.memory import HoldReason, Kind, Memory, MemoryVersion, Sentiment, Status
-from memories.models.records import Calibration, DailyCount, Flag, FlagReason, Rating, RecallLog
+from memories.models.records import (
+    Calibration,
+    DailyCount,
+    Evaluation,
+    Flag,
+    FlagReason,
+    Rating,
+    RecallLog,
+)
 
 __all__ = [
     "Calibration",
     "Conversation",
     "DailyCount",
+    "Evaluation",
     "Flag",
     "FlagReason",
     "HoldReason",

@@ -42,6 +42,7 @@ class Message(models.Model):
     at = models.DateTimeField()
     utc_offset = models.DurationField(default=timedelta)
     remember = models.BooleanField(default=True)
+    metadata = models.JSONField(default=dict, help_text="For the memories that come of it.")
     processed = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 

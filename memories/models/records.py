@@ -78,3 +78,13 @@ class Calibration(models.Model):
     embedder = models.CharField(max_length=255, unique=True)
     thresholds = models.JSONField()
     updated_at = models.DateTimeField(auto_now=True)
+
+
+class Evaluation(models.Model):
+    """A day's run of the shipped evaluation set."""
+
+    day = models.DateField(unique=True)
+    embedder = models.CharField(max_length=255)
+    hit_rate = models.FloatField()
+    false_recall_rate = models.FloatField()
+    gate_accuracy = models.FloatField()
