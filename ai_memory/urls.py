@@ -7,7 +7,6 @@ urlpatterns = [
     path("api/v1/", include("ai_memory.api.urls")),
     path("api/schema/", reference.Schema.as_view(), name="schema"),
     path("api/docs/", reference.Reference.as_view()),
-    path("openai/v1/", include("ai_memory.proxy.urls")),
     path("mem0/", include("ai_memory.mem0.urls")),
     path("me/profile/", include("profiles.urls")),
     path("me/", include("memories.pages.urls")),

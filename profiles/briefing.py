@@ -34,11 +34,13 @@ def brief(
     limit: int = 5,
     max_tokens: int = 800,
     explain: bool = False,
+    window: Window | None = None,
 ) -> Briefing:
+    """A caller that holds the history passes its own masked `window`."""
     if user is None or user.paused:
         return Briefing()
     start = time.perf_counter()
-    window = window_of(user, conversation_id) if conversation_id else Window()
+    window = window or (window_of(user, conversation_id) if conversation_id else Window())
     query = mask(query, question=window.question())
     tags = visible_tags(user)
     labels = [tag.label for tag in tags]
