@@ -9,7 +9,12 @@ from memories.recall.cache import indexes
 from memories.recall.thresholds import thresholds_for
 from tests.support.api import Api
 
-pytest_plugins = ["tests.support.database", "tests.support.service"]
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.database",
+    "tests.support.llm",
+    "tests.support.service",
+]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from ai_memory.api import errors, memories, messages, recall, users
+from ai_memory.api import errors, memories, messages, portal_links, recall, users
 
 urlpatterns = [
     path("recall/", recall.Recall.as_view()),
@@ -14,5 +14,6 @@ urlpatterns = [
     path("user/", users.UserDetail.as_view()),
     path("erase/", users.Erase.as_view()),
     path("export/", users.Export.as_view()),
+    path("portal-links/", portal_links.PortalLinks.as_view()),
     re_path("", errors.no_such_call),
 ]

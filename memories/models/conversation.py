@@ -42,7 +42,9 @@ class Message(models.Model):
     at = models.DateTimeField()
     utc_offset = models.DurationField(default=timedelta)
     remember = models.BooleanField(default=True)
-    metadata = models.JSONField(default=dict, help_text="For the memories that come of it.")
+    # For the memories that come of it.
+    metadata = models.JSONField(default=dict)
+    valid_until = models.DateTimeField(null=True)
     processed = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
