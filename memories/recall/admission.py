@@ -11,8 +11,15 @@ import numpy as np
 from memories.recall.index import Flags, Floats
 from memories.recall.intent import Intent
 
-# For the local embedder. An event is seldom worth a place in the prompt on a loose match.
-DEFAULT_THRESHOLDS = {"fact": 0.5, "preference": 0.5, "goal": 0.5, "procedure": 0.5, "event": 0.55}
+# For the local embedder. Wishes and habits bear on requests that they hardly resemble; an event
+# is seldom worth a place in the prompt on a loose match.
+DEFAULT_THRESHOLDS = {
+    "fact": 0.5,
+    "preference": 0.49,
+    "goal": 0.48,
+    "procedure": 0.48,
+    "event": 0.53,
+}
 RECENT_RELIEF = 0.05
 FADED_SURCHARGE = 0.08
 
@@ -37,13 +44,13 @@ def evidence(clues: Clues, intent: Intent) -> Floats:
     """From 0 to 1. Every clue is weighed as so much cosine similarity.
 
     To reach 0.5 by similarity alone, a general question needs a cosine of 0.55, a question about
-    the user 0.33, and a request for advice, which a distant preference may bear on, about 0.1.
+    the user 0.28, and a request for advice, which a distant preference may bear on, about 0.1.
     """
     shared = np.minimum(clues.shared, 2) / 2
     similarity = np.where(clues.compared, clues.cosine, 0.1 + 0.2 * (shared + clues.coverage))
     about_the_user = (
-        0.22
-        + 0.23 * intent.advice * clues.compared
+        0.27
+        + 0.17 * intent.advice * clues.compared
         + 0.15 * shared
         + 0.1 * clues.subject
         + 0.3 * clues.date

@@ -27,6 +27,7 @@ PASSAGE_CHARACTERS = 400
 MAX_KEYWORDS = 96
 FOLLOW_UP_TERMS = 3  # a query with more content words stands on its own
 BACKGROUND_WEIGHT = 0.8
+VAGUE_WEIGHT = 0.5
 FRAGMENT_WEIGHT = 0.4
 
 
@@ -101,8 +102,8 @@ def _passages(text: str, context: str) -> list[Passage]:
             Passage(text[:PASSAGE_CHARACTERS], BACKGROUND_WEIGHT),
         ]
     if context and text and _follows_up(text):
-        background = f"{context[-PASSAGE_CHARACTERS:]} {text}"
-        return [Passage(text, 1), Passage(background, BACKGROUND_WEIGHT)]
+        own_weight = 1 if len(terms(text)) > 1 else VAGUE_WEIGHT
+        return [Passage(text, own_weight), Passage(context[-PASSAGE_CHARACTERS:], 1)]
     return [Passage(text, 1)] if text else []
 
 
