@@ -23,8 +23,9 @@ LATIN_WORD = re.compile(r"[A-Za-z]+")
 TOKEN = re.compile(r"([\u3400-\u9fff]+)|[^\W_\u3400-\u9fff]+(?:[-_.@+/][a-z0-9]+)*")
 JOINER = re.compile(r"[-_.@+/]")
 _DATA = tomllib.loads((files("memories") / "data/terms.toml").read_text("utf-8"))
-STOP_WORDS, TIME_WORDS = (
-    frozenset(" ".join(_DATA[table].values()).split()) for table in ("stop_words", "time_words")
+STOP_WORDS, TIME_WORDS, FRAMING_WORDS = (
+    frozenset(" ".join(_DATA[table].values()).split())
+    for table in ("stop_words", "time_words", "framing_words")
 )
 DETERMINERS = frozenset(_DATA["determiners"])
 IRREGULAR: dict[str, str] = _DATA["irregular"]
@@ -44,7 +45,7 @@ def _simplifier() -> opencc.OpenCC:
 def normalise(text: str) -> str:
     """Fold width, letter case and Traditional characters."""
     folded = unicodedata.normalize("NFKC", text).casefold()
-    return str(_simplifier().convert(folded)) if HAN.search(folded) else folded
+    return HAN_RUN.sub(lambda run: str(_simplifier().convert(run[0])), folded)
 
 
 def language_of(text: str) -> str:

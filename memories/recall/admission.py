@@ -1,6 +1,6 @@
 """Whether a match is good enough to reach the prompt.
 
-A ranking always has a winner, so this rests on evidence that does not depend on the competition.
+A ranking always has a winner, so this rests on evidence that hardly depends on the competition.
 """
 
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ DEFAULT_THRESHOLDS = {
     "fact": 0.5,
     "preference": 0.49,
     "goal": 0.48,
-    "procedure": 0.48,
+    "procedure": 0.46,
     "event": 0.53,
 }
 RECENT_RELIEF = 0.05
@@ -57,7 +57,7 @@ def evidence(clues: Clues, intent: Intent) -> Floats:
     )
     support = (
         similarity
-        + 0.2 * clues.coverage
+        + 0.1 * (1 + intent.personal) * clues.coverage
         + 0.6 * clues.identifier
         + 0.45 * np.sqrt(clues.attribute)
         + intent.personal * about_the_user

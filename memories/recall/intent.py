@@ -1,4 +1,7 @@
-"""Whether a query is one that knowledge of its author could help, and what it asks about."""
+"""Whether a query is one that knowledge of its author could help, and what it asks about.
+
+A linear model answers; `intent_training` fits it on model-labelled queries.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memories.language.dates import Period, named_periods
-from memories.language.terms import fragments, is_identifier, normalise, terms
+from memories.language.terms import FRAMING_WORDS, fragments, is_identifier, normalise, stem, terms
 from memories.recall.index import Floats
 from memories.recall.intent import Intent, distinctive, read_intent
 
@@ -29,6 +29,8 @@ FOLLOW_UP_TERMS = 3  # a query with more content words stands on its own
 BACKGROUND_WEIGHT = 0.8
 VAGUE_WEIGHT = 0.5
 FRAGMENT_WEIGHT = 0.4
+FRAMING_WEIGHT = 0.4
+FRAMING_TERMS = frozenset(map(stem, FRAMING_WORDS))
 
 
 class Embedder(Protocol):
@@ -125,7 +127,7 @@ def _keywords(passages: Sequence[Passage]) -> dict[str, float]:
     weights: dict[str, float] = {}
     for text, weight in passages:
         for term in terms(text):
-            weights.setdefault(term, weight)
+            weights.setdefault(term, weight * (FRAMING_WEIGHT if term in FRAMING_TERMS else 1))
         for fragment in fragments(text):
             weights.setdefault(fragment, weight * FRAGMENT_WEIGHT)
     kept = sorted(weights, key=lambda keyword: (not _is_code(keyword), -weights[keyword]))

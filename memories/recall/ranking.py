@@ -16,7 +16,7 @@ WEIGHTS = {
     "keywords": 4.0,
     "neighbours": 3.2,
     "reply": 0.4,
-    "conversation": 0.5,
+    "conversation": 0.4,
     "topic": 3.0,
     "identifier": 12.0,
     "date": 6.0,

@@ -1,6 +1,7 @@
 """The ways in which a memory can match a query, each measured for all memories at once."""
 
-from datetime import date
+from datetime import date, datetime, timedelta
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -27,13 +28,15 @@ UNMATCHED = 0.6  # how far a word that no memory holds dilutes those that match
 LENGTH_PENALTY = 0.15
 FULL_DETAIL = 16  # content words, past which length counts against a memory, not for it
 TELLING_DAYS = 7  # how long after an event people tend to mention it
+INCIDENTAL_DATE = 0.15
+MOST_PERIODS = 4
 HALF_LIFE_DAYS, EVENT_HALF_LIFE_DAYS = 30, 7
 
 
 class WordMatches(NamedTuple):
     keywords: Floats
     neighbours: Floats
-    question: Flags
+    question: Flags  # the memory is itself a question
     topic: Flags  # the memory opens with a word of the query
     identifier: Floats
     coverage: Floats  # the share of the query's words that the memory holds
@@ -68,12 +71,12 @@ def word_matches(index: UserIndex, query: Query) -> WordMatches:
     columns, keywords = index.columns, list(query.keywords)
     held = index.holding(hashed(keywords))
     counts = np.array([np.count_nonzero(row) for row in held], np.float32)
-    rarity = np.log((len(index) + PRIOR_MEMORIES + 1) / (counts + 0.5))
-    emphasis = np.fromiter(query.keywords.values(), np.float32) * rarity
-    found = counts > 0
-    shares = emphasis[found] / np.sqrt(
-        np.square(emphasis * np.where(found, 1, UNMATCHED)).sum() + 1
+    found, population = counts > 0, len(index) + PRIOR_MEMORIES + 1
+    emphasis = np.fromiter(query.keywords.values(), np.float32) * np.log(
+        population / (counts + 0.5)
     )
+    scale = np.sqrt(np.square(emphasis * np.where(found, 1, UNMATCHED), dtype=np.float32).sum() + 1)
+    shares = emphasis[found] / scale
     held = held[found]
     table = held.astype(np.float32)
     excess_length = np.maximum(columns.length / FULL_DETAIL - 1, 0)
@@ -84,15 +87,16 @@ def word_matches(index: UserIndex, query: Query) -> WordMatches:
         hashed([QUESTION_MARK, *(TOPIC_MARK + keywords[row] for row in np.flatnonzero(found))])
     )
     codes = np.array([keyword in query.identifiers for keyword in keywords], bool)[found]
-    rare = emphasis[found] / np.log((len(index) + PRIOR_MEMORIES + 1) / 1.5)
+    # A word that one memory alone holds counts as 1, however many memories there are.
+    shared = emphasis[found] @ table / log(population / 1.5)
     return WordMatches(
         keywords=own,
         neighbours=shares @ borrowed.astype(np.float32) / 2,
         question=question,
         topic=np.any(topics, axis=0) if topics else np.zeros(len(index), bool),
         identifier=(codes / np.sqrt(counts[found])) @ table,
-        coverage=rare @ table / max(sum(query.keywords.values()), 1),
-        shared=rare @ table,
+        coverage=shared / max(sum(query.keywords.values()), 1),
+        shared=shared,
     )
 
 
@@ -130,17 +134,19 @@ def subject_match(columns: Columns, query: Query) -> Flags:
 
 def date_match(columns: Columns, query: Query) -> Floats:
     """1 for an event in a period that the query names, or for what was said in it or soon after."""
-    match = np.zeros(len(columns.seq), np.float32)
-    for period in query.periods[:4]:
+    match, today = np.zeros(len(columns.seq), np.float32), query.now.date()
+    for period in query.periods[:MOST_PERIODS]:
         happened = (columns.event_day > 0) & (_days_after(columns.event_day, period) == 0)
-        np.maximum(match, happened, out=match)
-        # "What shall I cook today?" is not about whatever else was said today.
-        if period.yearless or period.end < query.now.date():
-            offset = query.now.utcoffset()
-            local = columns.said_at + (offset.total_seconds() if offset else 0)
-            delay = _days_after((local / DAY).astype(np.int32) + EPOCH_DAY, period)
-            np.maximum(match, np.exp(-np.abs(delay) / TELLING_DAYS) * (delay >= 0), out=match)
-    return match
+        if period.yearless or period.end < today:
+            delay = _days_after(_days_said(columns, query.now), period)
+            told = np.exp(-np.abs(delay) / TELLING_DAYS) * (delay >= 0)
+            match = np.maximum.reduce([match, happened, told])
+        else:
+            # "Today" is not about whatever else was said today, and "this year" narrows little.
+            is_wide = period.start <= today and (period.end - period.start).days > TELLING_DAYS
+            match = np.maximum(match, happened * np.float32(INCIDENTAL_DATE if is_wide else 1))
+    # In "I was ill yesterday, what should I eat?" the date is only background.
+    return match * np.float32(1 - (1 - INCIDENTAL_DATE) * query.intent.advice)
 
 
 def freshness(columns: Columns, query: Query) -> Floats:
@@ -163,6 +169,11 @@ def _borrowed(held: Flags, columns: Columns) -> NDArray[np.uint8]:
     for offset in (-2, 1, 2):
         nearby |= _from_neighbour(held, columns, offset)
     return np.asarray((nearby.view(np.uint8) + previous) * ~held)
+
+
+def _days_said(columns: Columns, now: datetime) -> NDArray[np.int32]:
+    local = columns.said_at + (now.utcoffset() or timedelta()).total_seconds()
+    return (local / DAY).astype(np.int32) + EPOCH_DAY
 
 
 def _days_after(days: NDArray[np.int32], period: Period) -> Floats:

@@ -62,6 +62,11 @@ def test_a_long_query_finds_what_it_asks_for(layout):
     assert order(index_of(*MEMORIES), text)[0] == 0
 
 
+@pytest.mark.parametrize("text", ["choir \ud83d 合唱\udc00", "choir\0合唱\0团"])
+def test_broken_characters_do_not_hide_the_rest(text):
+    assert order(index_of(*MEMORIES), text)[0] == 2
+
+
 def test_a_long_query_is_bounded_in_cost():
     class Recorder:
         name, read = "recorder", 0

@@ -78,9 +78,15 @@ def test_a_named_date_chooses_among_like_events(query, expected):
     assert order(index, query)[0] == expected
 
 
-def test_today_does_not_favour_whatever_was_said_today():
-    index = index_of(memory("I love spicy noodles", said_at=said(2025, 1, 1)), *OTHERS)
-    assert order(index, "which noodles should I eat today")[0] == 0
+@pytest.mark.parametrize("query", ["{} today?", "I skipped lunch yesterday. {}?", "{} this year?"])
+def test_a_date_in_passing_does_not_favour_everything_from_that_time(query):
+    index = index_of(
+        memory("I love spicy noodles", said_at=said(2025, 1, 1)),
+        memory("The roof was repaired", event_day=date(2026, 3, 3).toordinal()),
+        *(memory(other, said_at=said(2026, 9, 15)) for other in OTHERS),
+        *OTHERS,
+    )
+    assert order(index, query.format("Which dish should I try cooking"))[0] == 0
 
 
 def test_the_person_asked_about_comes_first():
