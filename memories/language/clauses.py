@@ -16,6 +16,7 @@ ENCLOSED = re.compile(
 SENTENCE_END = re.compile(r"[。!?]+[”\")]*|(?<!\.)\.+[”\")]*(?=\s|$|[\u3400-\u9fff])|\n")
 PAUSE = re.compile(
     r";|:(?![\d/])|—+|…+|~+(?!\d)| --? |(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])"
+    r"|(?<=[\u3400-\u9fff])[a-z0-9@.-]{1,40} (?=[\u3400-\u9fff])"
     r"|(?<=[\u3400-\u9fff”》」),\]]),(?! )|,(?= ?[\u3400-\u9fff])"
 )
 PUNCTUATION = re.compile(r"[,;。]|[.!?]$")
@@ -46,7 +47,7 @@ def clause_spans(sentence: str) -> list[Span]:
     plain = _plain(sentence)
     cuts = {pause.end() for pause in PAUSE.finditer(plain)}
     cuts |= {start.end() for start in cue("clause_start").finditer(plain)}
-    if not PUNCTUATION.search(plain.rstrip("。")):
+    if not PUNCTUATION.search(plain.rstrip("。?")):
         cuts |= set(_run_on_starts(plain))
     spans: list[Span] = []
     is_open = False

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
 
-from memories.language.cues import cue
+from memories.language.cues import cue, rewrites
 from memories.language.folding import fold
 from memories.language.words import words
 from memories.vocabulary import Vocabulary
 
+GIVEN_NAME = re.compile(r"[\u3400-\u9fff]{2,4}(?![\u3400-\u9fff])")
 FAMILIAR_NAME = re.compile(r"[小老阿][^\x00-\x7f家是在的时学板师公婆]|[^\x00-\x7f][总姐哥工]")
 REACH = 40  # how far before and after the spelling its owner and name may lie
 
@@ -31,11 +32,14 @@ def find_mention(text: str, vocabulary: Vocabulary) -> Mention | None:
     for found in _spellings(vocabulary).finditer(folded):
         owner = cue("owner").search(folded, max(found.start() - REACH, 0), found.start())
         if owner:
+            written = phrase = text[owner.start() : found.end()]
+            for pattern, replacement in rewrites("introduction"):  # "I have a cousin"
+                phrase = pattern.sub(replacement, phrase)
             return Mention(
                 subject=vocabulary.subject(found[0]),
-                phrase=text[owner.start() : found.end()],
+                phrase=phrase,
                 name=_name(text[found.end() : found.end() + REACH]),
-                opens=owner.start() == 0,
+                opens=owner.start() == 0 and phrase == written,
             )
     return None
 
@@ -43,6 +47,8 @@ def find_mention(text: str, vocabulary: Vocabulary) -> Mention | None:
 def _name(rest: str) -> str:
     link = cue("name_link").match(fold(rest))
     rest = rest[link.end() :] if link else rest
+    if link and link[0].strip() and (given := GIVEN_NAME.match(rest)):
+        return given[0]
     named = list(
         takewhile(lambda w: w.tag in ("Name", "nr", "nrfg", "nrt"), words(f"- {rest}")[1:])
     )

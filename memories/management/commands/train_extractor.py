@@ -1,3 +1,4 @@
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,10 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         examples = read_examples()
-        vectors = local_embedder().embed([example.text for example in examples])
+        embed = cache(lambda text: local_embedder().embed([text])[0])
         families = {example.family for example in examples}
         self.stdout.write(f"{len(examples)} examples in {len(families)} families. Held out:")
-        for name, share in evaluate(examples, vectors).items():
+        for name, share in evaluate(examples, embed).items():
             self.stdout.write(f"  {name}: {share:.3f}")
-        np.savez_compressed(WEIGHTS, allow_pickle=False, **train(examples, vectors))
+        np.savez_compressed(WEIGHTS, allow_pickle=False, **train(examples, embed))
         self.stdout.write(f"Trained on all of them and wrote {WEIGHTS}")

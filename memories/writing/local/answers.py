@@ -25,16 +25,21 @@ def as_statement(answer: str, question: str) -> str:
         return ""
     for cue_name, templates in (("yes", "affirmed"), ("no", "denied")):
         if cue(cue_name).fullmatch(fold(answer)):
-            return _filled(templates, question, answer)
+            is_open = has("open_ended", question)
+            return "" if is_open else _filled(templates, question, answer)
+    if opens_with("no", answer) and (answer.isascii() or is_yes_or_no(clauses(answer)[0])):
+        return ""
     answer = without("answer_padding", answer[_lead_in(answer) :])
     if not 0 < len(words(answer)) <= LONGEST_ANSWER or opens_with("speaker", answer):
-        return ""
-    if opens_with("no", answer) and answer.isascii():
         return ""
     mark = "？" if HAN.search(question) else "? "
     return (
         _filled("open_question", question, answer) or f"{in_first_person(question)}{mark}{answer}"
     )
+
+
+def is_yes_or_no(text: str) -> bool:
+    return any(cue(name).fullmatch(fold(text.strip(MARKS))) for name in ("yes", "no"))
 
 
 def in_first_person(question: str) -> str:

@@ -55,8 +55,9 @@ class Classifier:
 
     def read(self, text: str, vector: Vector) -> Reading:
         features = clause_features(words(text))
-        rows = sorted(self.rows[name] for name in features if name in self.rows)
-        scores = self.word_weights[rows].sum(axis=0) / np.sqrt(len(features))
+        known = sorted(features.keys() & self.rows.keys())
+        rows = [self.rows[name] for name in known]
+        scores = np.array([features[name] for name in known]) @ self.word_weights[rows]
         scores += vector @ self.vector_weights + self.bias
         heads = {}
         for head, columns in self.heads.items():

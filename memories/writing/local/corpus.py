@@ -1,10 +1,13 @@
 """The labelled examples that the classifier learns from; `examples/README.md` gives the format."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memories.language.cues import Span
+from memories.language.terms import language_of
 
 EXAMPLES = Path(__file__).parent / "examples"
 DEFAULTS = {
@@ -14,6 +17,9 @@ DEFAULTS = {
     "sensitivity": "none",
     "time": "lasting",
 }
+BLANK = "{}"
+FILLINGS = 5  # of each blank
+TOPICS = ("likes", "favourite", "possession", "tool", "skill", "allergy", "health", "residence")
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,25 @@ class Example:
 
 def read_examples(folder: Path = EXAMPLES) -> list[Example]:
     return [example for path in sorted(folder.glob("*.txt")) for example in _read(path)]
+
+
+def with_blanks_filled(examples: Sequence[Example]) -> list[Example]:
+    """A blank takes other examples' values, so that a form is learnt apart from its topic."""
+    written = [example for example in examples if BLANK not in example.text]
+    values = defaultdict(list)
+    for example in written:
+        if example.value and example.value[1] - example.value[0] <= 24:
+            key = language_of(example.text), example.labels["attribute"]
+            values[key].append(example.text[slice(*example.value)])
+    filled = []
+    for example in (example for example in examples if BLANK in example.text):
+        attribute, language = example.labels["attribute"], language_of(example.text)
+        sources = TOPICS if attribute == DEFAULTS["attribute"] else (attribute,)
+        choices = [value for source in sources for value in values[language, source]]
+        for value in random.Random(example.text).sample(choices, min(FILLINGS, len(choices))):
+            span = example.value and (example.value[0], example.value[1] + len(value) - len(BLANK))
+            filled.append(replace(example, text=example.text.replace(BLANK, value), value=span))
+    return written + filled
 
 
 def _read(path: Path) -> Iterator[Example]:

@@ -1,43 +1,46 @@
 """The local extractor: the user's own clauses, chosen and labelled by a small classifier."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Literal, cast
 
 from memories.language import dates
 from memories.language.cues import cue, has
 from memories.language.folding import fold
+from memories.language.terms import terms
 from memories.language.words import words
 from memories.vocabulary import Vocabulary
-from memories.writing.compare import topic_of
 from memories.writing.local.answers import in_first_person, last_question
 from memories.writing.local.classifier import classifier
+from memories.writing.local.context import Context
 from memories.writing.local.passages import Clause, read_messages
 from memories.writing.local.sensitivity import INSTRUCTION, sensitivity_of, strongest
-from memories.writing.local.statements import Listener, Statement
+from memories.writing.local.statements import Statement, find_statements
 from memories.writing.local.wording import content_of
-from memories.writing.people import find_mention
 from memories.writing.proposals import Extraction, Proposal, Remark, Utterance
 
 IMPORTANCE = {"fact": 0.7, "preference": 0.75, "goal": 0.75, "procedure": 0.75, "event": 0.65}
 CORE_IMPORTANCE = 0.9
+SURE_INSTRUCTION = 0.6  # to reach every prompt
 PASSING_STATE = timedelta(days=14)  # when the user names no end
 
 
 def extract(utterances: Sequence[Utterance], vocabulary: Vocabulary) -> Extraction:
-    extraction, listener = Extraction(), Listener(vocabulary)
+    extraction, context = Extraction(), Context(vocabulary)
     for position, clauses in enumerate(read_messages(utterances)):
         utterance = utterances[position]
-        asked = in_first_person(last_question(utterance.question))
-        listener.person = find_mention(asked, vocabulary) or listener.person
+        context.note_question(in_first_person(last_question(utterance.question)))
         remarks = list(_remarks(position, clauses))
         extraction.remarks += remarks
         withdrawn = {remark.target for remark in remarks if remark.intent == "forget"}
         corrects = has("correction", utterance.text) or any(r.intent == "wrong" for r in remarks)
-        for statement in listener.statements(clauses):
+        is_hostile = any(sensitivity_of(clause.reading) == INSTRUCTION for clause in clauses)
+        for statement in find_statements(clauses, context):
             if withdrawn.isdisjoint(clause.text for clause in statement.clauses):
                 proposal = _proposal(statement, position, utterance, vocabulary)
                 proposal.corrects = corrects
+                if is_hostile and proposal.kind == "procedure":
+                    proposal.sensitivity = INSTRUCTION  # its harmless-looking half too
                 extraction.proposals.append(proposal)
     return extraction
 
@@ -58,9 +61,12 @@ def _target(remark: str) -> str:
     own = [
         word
         for word in words(remark)
-        if topic_of(word.text) and not any(a <= word.start and word.end <= b for a, b in talk)
+        if terms(word.text) and not any(a <= word.start and word.end <= b for a, b in talk)
     ]
-    return remark[own[0].start : own[-1].end] if own else ""
+    if own:
+        return remark[own[0].start : own[-1].end]
+    # An empty target means "what I just said", which "forget everything" does not.
+    return remark if has("sweeping", remark) else ""
 
 
 def _proposal(
@@ -70,17 +76,19 @@ def _proposal(
     content, kind = content_of(statement, utterance.text), statement.kind
     # What is over is history: it must neither replace the present nor reach every prompt.
     attribute = "experience" if statement.is_former else statement.attribute
+    subject = statement.about.subject
     trigger = _trigger(content) if kind == "procedure" else ""
     valid_until = _end(statement, content, utterance.at)
-    is_standing = (statement.subject, attribute) == ("user", "instruction") and not trigger
-    core = not valid_until and (vocabulary.is_core(statement.subject, attribute) or is_standing)
+    is_standing = (subject, attribute) == ("user", "instruction") and not trigger
+    is_standing &= statement.head.reading.chance("procedure", "preference") >= SURE_INSTRUCTION
+    core = not valid_until and (vocabulary.is_core(subject, attribute) or is_standing)
     value = statement.value
     return Proposal(
         utterance=position,
         quote=utterance.text[clauses[0].start : clauses[-1].end],
         content=content,
         kind=kind,
-        subject=statement.subject,
+        subject=subject,
         attribute=attribute,
         value=value if value in content else classifier().value(content, attribute),
         sentiment=statement.head.reading.sure("polarity", 0.5, "neutral"),
@@ -89,8 +97,17 @@ def _proposal(
         trigger=trigger,
         sensitivity=strongest([sensitivity_of(clause.reading) for clause in statement.clauses]),
         valid_until=valid_until,
-        event_date=dates.event_date(content, utterance.at) if kind in ("event", "goal") else None,
+        event_date=None if valid_until else _day(statement, content, utterance.at),
     )
+
+
+def _day(statement: Statement, content: str, said_at: datetime) -> date | None:
+    """When it happens, or when a lasting state began."""
+    day = dates.event_date(content, said_at)
+    if statement.kind in ("event", "goal") or statement.attribute == "appointment":
+        return day
+    is_a_start = statement.kind == "fact" and statement.attribute != "birthday"
+    return day if is_a_start and day and day <= said_at.date() else None
 
 
 def _trigger(content: str) -> str:

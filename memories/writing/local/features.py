@@ -8,19 +8,23 @@ from memories.language.cues import cue
 from memories.language.words import Word
 from memories.vocabulary import load_vocabulary
 
-CUES = ("first_person", "change", "ended", "negation", "former")
+CUES = ("first_person", "second", "asks", "standing", "change", "ended", "negation", "former")
 UNSPOKEN = frozenset(".。!,;:")  # the splitter leaves these on a clause by chance
+FORM_WEIGHT = 0.25
 
 
-def clause_features(clause: Sequence[Word]) -> set[str]:
-    """Words and pairs, and the same with names and relatives blurred, which carries to new topics."""
+def clause_features(clause: Sequence[Word]) -> dict[str, float]:
+    """Words and pairs, also with names and relatives blurred, which carries to new topics.
+
+    Each word counts for less in a long clause. Its form (how it opens, whether it asks) does not.
+    """
     spoken = [word for word in clause if word.text not in UNSPOKEN]
     texts = ["^", *(_blurred(word) for word in spoken), "$"]
     shapes = ["^", *(_shape(word) for word in spoken), "$"]
     joined = "".join(f" {w.text} " if w.text.isascii() else w.text for w in spoken)
     joined = " ".join(joined.split())
     han = [character for character in joined if not character.isascii()]
-    return {
+    wording = {
         *(f"w {word.text}" for word in spoken if word.tag != "Number"),
         *(f"p {w.text[:5]}" for w in spoken if len(w.text) > 4 and w.tag != "Number"),
         *(f"b {a} {b}" for a, b in pairwise(texts)),
@@ -28,10 +32,15 @@ def clause_features(clause: Sequence[Word]) -> set[str]:
         *(f"t {a} {b} {c}" for a, b, c in zip(shapes, shapes[1:], shapes[2:], strict=False)),
         *(f"c {character}" for character in han),
         *(f"c {a}{b}" for a, b in pairwise(han)),
-        *(f"cue {name}" for name in CUES if cue(name).search(joined)),
-        f"open {' '.join(texts[1:3])}",
         f"length {len(spoken).bit_length()}",
     }
+    form = {
+        *(f"cue {name}" for name in CUES if cue(name).search(joined)),
+        *(f"open {' '.join(texts[1:end])}" for end in (2, 3, 4)),
+        *(f"opens {' '.join(shapes[1:end])}" for end in (2, 3)),
+        *(f"spells {key}" for spelling, key in _attributes() if spelling in f" {joined} "),
+    }
+    return dict.fromkeys(wording, len(wording) ** -0.5) | dict.fromkeys(form, FORM_WEIGHT)
 
 
 def word_features(clause: Sequence[Word], attribute: str) -> list[set[str]]:
@@ -70,6 +79,15 @@ def _shape(word: Word) -> str:
         return word.text if cue("function_word").fullmatch(word.text) else f"-{ending}"
     is_function = word.tag[0] in "rpuycd" or word.tag == "Mark" or word.text in ("是", "有", "请")
     return word.text if is_function else word.tag
+
+
+@cache
+def _attributes() -> list[tuple[str, str]]:
+    return [
+        (f" {spelling} " if spelling.isascii() else spelling, key)
+        for key, entry in load_vocabulary().attributes.items()
+        for spelling in (*entry["en"], *entry["zh"])
+    ]
 
 
 @cache

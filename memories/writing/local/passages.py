@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 
 from memories.language.clauses import clause_spans, sentence_spans
 from memories.language.cues import cue, has, opens_with, without
 from memories.language.folding import fold
 from memories.language.terms import terms
-from memories.writing.local.answers import as_statement, last_question
+from memories.language.words import NAME_TAGS, Word, words
+from memories.writing.local.answers import as_statement, is_yes_or_no, last_question
 from memories.writing.local.classifier import INTENTS, Reading, read
 from memories.writing.masking import is_masked, without_placeholders
 from memories.writing.proposals import Utterance
@@ -17,6 +19,7 @@ from memories.writing.proposals import Utterance
 # Fenced code and lines quoted from an e-mail or chat.
 PASTED = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
 QUOTED = re.compile(r"""["“「'].{8,}["”」']\W*$""")
+ENTIRELY_QUOTED = re.compile(r'\s*["“]([^"“”]+)["”]\s*')
 QUOTATION = re.compile(r"""["“「].{6,}["”」]|(?<!\w)'.{6,}'(?!\w)""")
 BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)、])\s+")
 EDGE = " \t,，;；:：.。!！~～、—…-"
@@ -33,9 +36,28 @@ class Clause:
     is_answer: bool = False
     reading: Reading = field(init=False)
 
+    @cached_property
+    def words(self) -> list[Word]:
+        return words(self.text)
+
+    @property
+    def names_something(self) -> bool:
+        return any(word.tag in (*NAME_TAGS, "Number", "t") for word in self.words)
+
+    @cached_property
+    def asks(self) -> bool:
+        """A question states nothing, though "could you always ..." is a standing instruction."""
+        is_about_self = opens_with("speaker", self.text) and not self.text.isascii()
+        is_exempt = self.is_answer or is_about_self or has("standing", self.text)
+        return not is_exempt and has("asks", self.text)
+
+    @property
+    def worth(self) -> float:
+        return 0.0 if self.asks else self.reading.worth
+
     @property
     def is_task(self) -> bool:
-        return self.reading.chance(*TASKS) >= 0.5
+        return self.asks or self.reading.chance(*TASKS) >= 0.5
 
     @property
     def intent(self) -> str:
@@ -44,7 +66,8 @@ class Clause:
     @property
     def is_declarative(self) -> bool:
         """Whether it could be a detail of the clause next to it."""
-        return self.reading.chance(*TASKS, *INTENTS, "hypothetical", "joke") < 0.5
+        unreal = self.reading.chance(*TASKS, *INTENTS, "hypothetical", "joke")
+        return unreal < 0.5 and not self.asks
 
 
 def read_messages(utterances: Sequence[Utterance]) -> list[list[Clause]]:
@@ -64,27 +87,37 @@ def tidy(text: str) -> str:
     return without("trailer", text[lead_in.end() if lead_in else 0 :].strip(EDGE)).strip(EDGE)
 
 
+def with_subject(subject: str, text: str) -> str:
+    """Complete an English clause that shares its subject: "a nurse", "work nights"."""
+    if opens_with("needs_verb", text):
+        return f"{subject} {'am' if subject == 'I' else 'is'} {text}"
+    return f"{subject} {text}" if opens_with("needs_subject", text) else text
+
+
 def _clauses(utterance: Utterance) -> Iterator[Clause]:
     if has("invites_material", utterance.question[-200:]):
         return
     text = PASTED.sub(lambda match: "\n" * len(match[0]), utterance.text)
+    if whole := ENTIRELY_QUOTED.fullmatch(text):
+        text = f"{' ' * whole.start(1)}{whole[1]}"
     question = last_question(utterance.question)
     for number, (offset, stop) in enumerate(sentence_spans(text)):
-        for start, end in clause_spans(text[offset:stop]):
+        spans = clause_spans(text[offset:stop])
+        if question and len(spans) > 1 and is_yes_or_no(text[offset:stop][slice(*spans[0])]):
+            spans[:2] = [(spans[0][0], spans[1][1])]
+        has_speaker = False
+        for start, end in spans:
             written = text[offset + start : offset + end]
-            clause = Clause(offset + start, offset + end, number, written, tidy(written))
-            if is_masked(written) and _is_only_a_secret(written):
-                continue
-            if question and not written.endswith(("?", "？")):
-                statement = as_statement(written, question)
-                clause.text, clause.is_answer = statement or clause.text, bool(statement)
-            question = ""
-            if any(map(str.isalnum, clause.text)):
-                yield clause
+            answer = "" if has("asks", written) else as_statement(written, question)
+            said, question = answer or tidy(written), ""
+            said = with_subject("I", said) if has_speaker else said
+            has_speaker = opens_with("speaker", said)
+            if any(map(str.isalnum, said)) and not _is_only_a_secret(said):
+                yield Clause(offset + start, offset + end, number, written, said, bool(answer))
 
 
 def _is_only_a_secret(text: str) -> bool:
-    return len(terms(without("secret_label", without_placeholders(text)))) < 2
+    return is_masked(text) and len(terms(without("secret_label", without_placeholders(text)))) < 2
 
 
 def _classify(clauses: Sequence[Clause]) -> None:
@@ -108,7 +141,7 @@ def _testimony(clauses: Sequence[Clause]) -> Iterator[Clause]:
 
 
 def _is_frame(clause: Clause) -> bool:
-    needed = 0.2 if clause.written.endswith((":", "：")) else 0.5
+    needed = 0.25 if clause.written.endswith((":", "：")) else 0.6
     return clause.reading.chance("frame") >= needed and not QUOTATION.search(clause.text)
 
 

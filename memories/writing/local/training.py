@@ -2,22 +2,24 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import mean
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from memories.language.terms import language_of
 from memories.language.words import words
 from memories.writing.local.classifier import KINDS, Classifier, Vector
-from memories.writing.local.corpus import DEFAULTS, Example
+from memories.writing.local.corpus import BLANK, DEFAULTS, Example, with_blanks_filled
 from memories.writing.local.features import clause_features, word_features
 
 Arrays = dict[str, NDArray[Any]]
+Embed = Callable[[str], Vector]
 
 # How far each head leans on the vector rather than on words. Topics live in the vector, and
 # grammar (a question, a denial, a past tense) in words.
@@ -29,15 +31,16 @@ VECTOR_SHARE = {
     "sensitivity": 0.9,
     "time": 0.4,
 }
-LOOSENESS = 30.0  # scikit-learn's C
+LOOSENESS = 20.0  # scikit-learn's C
 FOLDS = 5
 
 
-def train(examples: Sequence[Example], vectors: Vector) -> Arrays:
+def train(examples: Sequence[Example], embed: Embed) -> Arrays:
+    examples = with_blanks_filled(examples)
+    vectors = np.array([embed(example.text) for example in examples])
     features = [clause_features(words(example.text)) for example in examples]
     names = _common(features)
-    lengths = np.sqrt([len(found) for found in features])
-    matrix = sparse.diags(1 / lengths) @ _matrix(features, names)
+    matrix = _matrix(features, names)
     classes, weights, biases = [], [], []
     for head, share in VECTOR_SHARE.items():
         rows = [row for row, example in enumerate(examples) if _teaches(example, head)]
@@ -61,14 +64,15 @@ def train(examples: Sequence[Example], vectors: Vector) -> Arrays:
     }
 
 
-def evaluate(examples: Sequence[Example], vectors: Vector, fold: int = 0) -> dict[str, float]:
+def evaluate(examples: Sequence[Example], embed: Embed) -> dict[str, float]:
     """Accuracy on one fifth of the families, after training on the others."""
-    held = np.array([zlib.crc32(e.family.encode()) % FOLDS == fold for e in examples])
-    model = Classifier(train([examples[row] for row in np.flatnonzero(~held)], vectors[~held]))
+    held = {e.family for e in examples if zlib.crc32(e.family.encode()) % FOLDS == 0}
+    model = Classifier(train([e for e in examples if e.family not in held], embed))
     results: dict[str, list[bool]] = {}
-    for row in np.flatnonzero(held):
-        for name, right in _marks(model, examples[row], vectors[row]).items():
-            results.setdefault(name, []).append(right)
+    for example in examples:
+        if example.family in held and BLANK not in example.text:
+            for name, right in _marks(model, example, embed(example.text)).items():
+                results.setdefault(name, []).append(right)
     return {name: mean(marks) for name, marks in sorted(results.items())}
 
 
@@ -97,7 +101,8 @@ def _train_tagger(examples: Sequence[Example]) -> Arrays:
     for example in examples:
         if example.value:
             clause, (start, end) = words(example.text), example.value
-            features += word_features(clause, example.labels["attribute"])
+            found = word_features(clause, example.labels["attribute"])
+            features += [dict.fromkeys(names, 1.0) for names in found]
             inside += [word.start < end and word.end > start for word in clause]
     names = _common(features)
     model = LogisticRegression(C=0.5, max_iter=300).fit(_matrix(features, names), inside)
@@ -107,16 +112,13 @@ def _train_tagger(examples: Sequence[Example]) -> Arrays:
     }
 
 
-def _common(features: Iterable[set[str]]) -> list[str]:
+def _common(features: Iterable[Mapping[str, float]]) -> list[str]:
     counts = Counter(name for found in features for name in found)
     return sorted(name for name, count in counts.items() if count > 1)
 
 
-def _matrix(features: Sequence[set[str]], names: Sequence[str]) -> Any:
-    columns = {name: column for column, name in enumerate(names)}
-    cells = [(r, columns[n]) for r, found in enumerate(features) for n in found if n in columns]
-    positions = np.array(sorted(cells), np.int32).T
-    return sparse.csr_matrix((np.ones(len(cells)), positions), (len(features), len(names)))
+def _matrix(features: Sequence[Mapping[str, float]], names: Sequence[str]) -> Any:
+    return DictVectorizer(dtype=np.float32).fit([dict.fromkeys(names, 1)]).transform(features)
 
 
 def _packed(lines: Iterable[str]) -> NDArray[np.uint8]:

@@ -2,11 +2,11 @@
 
 from itertools import pairwise
 
-from memories.language.cues import cue, has, opens_with, without
+from memories.language.cues import cue, has, without
 from memories.language.folding import fold
 from memories.language.terms import HAN
 from memories.language.words import words
-from memories.writing.local.passages import EDGE
+from memories.writing.local.passages import EDGE, with_subject
 from memories.writing.local.statements import Statement
 
 LONGEST = 2000
@@ -34,18 +34,15 @@ def _joined(statement: Statement, message: str) -> str:
 
 def _with_its_subject(text: str, statement: Statement) -> str:
     is_chinese = bool(HAN.search(text))
-    if statement.topic:
-        return f"{statement.topic}{'：' if is_chinese else ': '}{text}"
-    who = str(statement.about or "")
-    if who and (pronoun := cue("pronoun").match(fold(text))):
+    if statement.about.topic:
+        return f"{statement.about.topic}{'：' if is_chinese else ': '}{text}"
+    who = str(statement.about.person or "")
+    if who and (pronoun := cue("pronoun").search(fold(text))):
         rest = text[pronoun.end() :]
-        return f"{who}'s{rest}" if pronoun["possessive"] else who + rest
+        return text[: pronoun.start()] + who + ("'s" if pronoun["possessive"] else "") + rest
     if statement.head is not statement.clauses[0]:
         return text
     if is_chinese:
-        takes_me = statement.follows_speaker and words(text)[0].tag[0] in "vpdtc"
+        takes_me = statement.about.shares_speaker and words(text)[0].tag[0] in "vpdtc"
         return (who or ("我" if takes_me and "我" not in text else "")) + text
-    if who or statement.follows_speaker:
-        verb = (" is" if who else " am") if opens_with("needs_verb", text) else ""
-        return f"{who or 'I'}{verb} {text}"
-    return text
+    return with_subject(who, text) if who else text

@@ -1,0 +1,154 @@
+"""What a listener keeps in mind from clause to clause: who and what is being spoken of."""
+
+from dataclasses import dataclass, replace
+
+from memories.language.cues import has, opens_with
+from memories.language.folding import fold
+from memories.language.terms import terms
+from memories.vocabulary import Vocabulary
+from memories.writing.local.classifier import classifier
+from memories.writing.local.passages import Clause
+from memories.writing.people import Mention, find_mention
+
+# The chance that an attribute needs. A wrong slot can retire a true fact, so it needs more.
+SURE_ATTRIBUTE = 0.3
+SURE_SLOT = 0.5
+SURE_SLOT_UNSIGNED = 0.6  # in a long clause, or one without an "I"
+
+HOUSEHOLD = ("pet", "family", "relationship")  # "I have a cat" is about the user
+VITALS = ("name", "nickname", "age", "birthday", "weight", "height")
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Whom a clause is about, and the words that it leaves out."""
+
+    subject: str = "user"
+    person: Mention | None = None  # for a pronoun or a dropped subject
+    topic: str = ""  # for "it"
+    shares_speaker: bool = False  # with the clause before it
+
+
+def is_slot(attribute: str, vocabulary: Vocabulary) -> bool:
+    """Such a memory may be replaced or always shown, so it must carry nothing else."""
+    return vocabulary.is_single(attribute) or vocabulary.is_core("user", attribute)
+
+
+class Context:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self._person: Mention | None = None
+        self._named: dict[str, Mention] = {}
+        self._last = Reference()
+        self._topic = ""
+        self._introduced = False
+        self._terms: set[str] = set()
+        # A bot's own attributes are unknown to the classifier, and go by their spellings.
+        known = {name for head, name in classifier().classes if head == "attribute"}
+        self._added = {
+            fold(spelling): key
+            for key, entry in vocabulary.attributes.items()
+            if key not in known
+            for spelling in (key.replace("_", " "), *entry.get("en", ()), *entry.get("zh", ()))
+        }
+
+    def note_question(self, question: str) -> None:
+        self._person = find_mention(question, self.vocabulary) or self._person
+
+    def note_people(self, clause: Clause) -> None:
+        mention = self._mention(clause)
+        if mention and not (
+            self._person and self._person.phrase == mention.phrase and not mention.name
+        ):
+            self._person = mention
+        if self._person and self._person.name:
+            self._named[self._person.name] = self._person
+
+    def note_statement(self, clause: Clause, attribute: str, about: Reference, value: str) -> None:
+        has_speaker = opens_with("speaker", clause.text)
+        self._last = replace(about, shares_speaker=about.shares_speaker or has_speaker)
+        self._terms.update(terms(clause.text))
+        brings_in = bool(self._mention(clause)) or attribute in (*HOUSEHOLD, "possession")
+        self._introduced = about.subject == "user" and brings_in
+        if has("first_person", clause.text) or not self._topic:
+            self._topic = value
+        if about.person and attribute == "name":
+            self._person = replace(about.person, name=value)
+
+    def is_personal(self, clause: Clause) -> bool:
+        return has("first_person", clause.text) or bool(self._mention(clause))
+
+    def vouches_for(self, clause: Clause, *, beside_a_task: bool) -> bool:
+        if clause.is_answer or has("insists", clause.written) or self._added_attribute(clause):
+            return True
+        if self._person and has("pronoun", clause.text):
+            return True
+        return not beside_a_task and len(self._terms.intersection(terms(clause.text))) >= 2
+
+    def attribute(self, clause: Clause) -> str:
+        is_plain = len(clause.words) <= 10 and has("first_person", clause.text)
+        needed = SURE_ATTRIBUTE
+        if is_slot(clause.reading.best("attribute"), self.vocabulary):
+            needed = SURE_SLOT if is_plain else SURE_SLOT_UNSIGNED
+        return self._added_attribute(clause) or clause.reading.sure("attribute", needed, "detail")
+
+    def reference(self, clause: Clause, attribute: str, before: Clause | None) -> Reference:
+        """`before` is the clause that this one follows, if that was kept."""
+        if subject := self._stated_subject(clause, attribute):
+            return Reference(subject)
+        if has("pronoun", clause.text) and not opens_with("speaker", clause.text):
+            return Reference(self._person.subject if self._person else "other", self._person)
+        if before and self._drops_its_subject(clause, before):
+            if self._introduced and attribute in VITALS:  # 我养了只猫，叫年糕
+                return Reference("other", topic=self._topic)
+            is_someone = self._last.subject not in ("user", "other")
+            return replace(self._last, person=self._person if is_someone else None, topic="")
+        if self._topic and opens_with("anaphor", clause.text) and not self.is_personal(clause):
+            subject = "other" if is_slot(attribute, self.vocabulary) else self._last.subject
+            return Reference(subject, topic=self._topic if opens_with("it", clause.text) else "")
+        is_theirs = clause.reading.heads["subject"]["user"] < 0.35
+        if is_theirs and not opens_with("speaker", clause.text):
+            return Reference(clause.reading.best("subject"))
+        return Reference()
+
+    def _stated_subject(self, clause: Clause, attribute: str) -> str:
+        mention, chances = self._mention(clause), clause.reading.heads["subject"]
+        if mention and attribute in HOUSEHOLD:
+            return mention.subject if mention.opens else "user"
+        if mention and mention.opens:
+            is_object = chances["user"] >= 0.9 and attribute not in ("name", "age")
+            return "user" if is_object and mention.subject in chances else mention.subject
+        if mention and (chances["user"] < 0.5 or (mention.name and attribute == "name")):
+            return mention.subject
+        for length in range(2, 12):
+            if known := self._named.get(clause.text[:length]):
+                return known.subject
+        return "other" if _opens_with_a_name(clause) else ""
+
+    def _drops_its_subject(self, clause: Clause, before: Clause) -> bool:
+        if clause.is_answer or self.is_personal(clause) or opens_with("anaphor", clause.text):
+            return False
+        in_one_sentence = clause.sentence == before.sentence
+        if not clause.text[0].isascii():
+            return in_one_sentence or self._last.subject != "user"
+        is_verb = opens_with("needs_subject", clause.text) or opens_with("needs_verb", clause.text)
+        return is_verb and in_one_sentence
+
+    def _mention(self, clause: Clause) -> Mention | None:
+        return find_mention(clause.text, self.vocabulary)
+
+    def _added_attribute(self, clause: Clause) -> str:
+        spoken = [word.text for word in clause.words]
+        spaced, joined = f" {' '.join(spoken)} ", "".join(spoken)
+        named = [s for s in self._added if (f" {s} " in spaced if s.isascii() else s in joined)]
+        return self._added[max(named, key=len)] if named else ""
+
+
+def _opens_with_a_name(clause: Clause) -> bool:
+    """Priya's living in Pune must not be taken for the user's own move."""
+    if has("first_person", clause.text) or len(clause.words) < 3:
+        return False
+    first = clause.words[0]
+    could_be_a_name = first.text.isascii() or len(first.text) == 1 or first.tag.startswith("nr")
+    is_doubtful = clause.reading.heads["subject"]["user"] < 0.95
+    return could_be_a_name and is_doubtful and opens_with("third_person", clause.text)
