@@ -4,7 +4,7 @@ import time
 
 from celery import shared_task
 
-from memories.conversations.summaries import FINISH_BATCH, finish_idle_conversations
+from memories.conversations.summaries import finish_idle_conversations
 from memories.writing import indexing
 from memories.writing.jobs import run_next_job
 from memories.writing.queue import wake_worker
@@ -29,5 +29,4 @@ def fill_missing_vectors() -> None:
 
 @shared_task
 def finish_conversations() -> None:
-    if finish_idle_conversations() == FINISH_BATCH:
-        finish_conversations.delay()
+    finish_idle_conversations()

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from django.db.models import Q
+
 from accounts.models import EndUser
 from memories.models import Conversation, Memory, Status
 from memories.traces import Traces
@@ -26,17 +28,19 @@ def outdate_summaries(user: EndUser, retired: Sequence[Memory]) -> list[Memory]:
     withheld = [m for m in retired if m.status in (Status.HELD, Status.TRASHED)]
     if not (said_in or withheld):
         return []
-    conversations = list(user.conversations.filter(external_id__in=said_in))
-    traces = Traces(retired)
-    for conversation in conversations:
-        strike_from_summary(conversation, traces)
-        conversation.save(update_fields=["summary"])
+    traces, secret = Traces(retired), Traces(withheld)
+    own = Q(external_id__in=said_in)
+    for conversation in user.conversations.filter(Q() if withheld else own).exclude(summary=""):
+        # Where it was said, an LLM may have reworded it: one shared word strikes a line.
+        is_stale = traces.touches if conversation.external_id in said_in else secret.found_in
+        lines = conversation.summary.splitlines()
+        if len(kept := [line for line in lines if not is_stale(line)]) < len(lines):
+            conversation.summary = "\n".join(kept)
+            conversation.save(update_fields=["summary"])
 
-    keys = {conversation.pk for conversation in conversations}
     events = user.memories.light().filter(status=Status.ACTIVE, summary_of__isnull=False)
     if not withheld:
-        events = events.filter(summary_of__in=keys)
-    secret = Traces(withheld)
-    stale = [e for e in events if e.summary_of_id in keys or secret.found_in(e.content)]
+        events = events.filter(summary_of__external_id__in=said_in)
+    stale = [e for e in events if conversation_ids([e]) & said_in or secret.found_in(e.content)]
     Conversation.objects.filter(event__in=stale).update(finished=False)
     return stale

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from accounts.models import EndUser
 from memories.language.clauses import sentences
-from memories.models import Conversation, Message, Role
+from memories.models import Conversation, Role
 
 EXCHANGES = 10
 MOST_MESSAGES = 4 * EXCHANGES  # however many replies an exchange has
@@ -32,22 +32,24 @@ def window_of(user: EndUser, conversation_id: str) -> Window:
     conversation = user.conversations.filter(external_id=conversation_id).first()
     if conversation is None:
         return Window()
+    latest = conversation.messages.only("conversation", "role", "content").order_by("-pk")
+    recent = list(latest[:MOST_MESSAGES])
     messages = [
         {"role": m.role, "content": m.content if m.role == Role.USER else conclusion(m.content)}
-        for m in recent_messages(conversation)
+        for m in reversed(recent[: _length([m.role for m in recent])])
     ]
     return Window(conversation.summary, messages)
 
 
-def recent_messages(conversation: Conversation) -> list[Message]:
-    latest = conversation.messages.only("conversation", "role", "content").order_by("-pk")
-    kept, exchanges = [], 0
-    for message in latest[:MOST_MESSAGES]:
-        kept.append(message)
-        exchanges += message.role == Role.USER
-        if exchanges == EXCHANGES:
-            break
-    return kept[::-1]
+def window_keys(conversation: Conversation) -> list[int]:
+    latest = list(conversation.messages.order_by("-pk").values_list("pk", "role")[:MOST_MESSAGES])
+    return [key for key, _ in latest[: _length([role for _, role in latest])]]
+
+
+def _length(roles: list[str]) -> int:
+    """How many messages the window takes, given their roles from the newest back."""
+    starts = [count for count, role in enumerate(roles, 1) if role == Role.USER]
+    return starts[EXCHANGES - 1] if len(starts) >= EXCHANGES else len(roles)
 
 
 def conclusion(reply: str) -> str:

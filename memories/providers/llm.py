@@ -13,7 +13,8 @@ from memories.providers.remote import BadReply, calling, client
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
-THOUGHTS = re.compile(r"\A.*?</think(?:ing)?>", re.DOTALL)
+# A reply that opens with its JSON has no thoughts, though it may quote the tag.
+THOUGHTS = re.compile(r"\A(?!\s*(?:\{|```)).*?</think(?:ing)?>", re.DOTALL)
 
 
 class _Message(BaseModel):

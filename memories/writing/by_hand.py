@@ -11,7 +11,7 @@ from memories.changes import changing
 from memories.models import HoldReason, Memory
 from memories.vocabulary import load_vocabulary
 from memories.writing.direct import draft_from, edit_memory, refuse_if_paused
-from memories.writing.indexing import make_searchable
+from memories.writing.indexing import make_searchable, search_text
 from memories.writing.local.extractor import extract
 from memories.writing.local.sensitivity import sensitivities
 from memories.writing.masking import mask
@@ -30,9 +30,9 @@ def add_by_hand(
     texts = [mask(item["content"]) for item in items]
     drafts = [
         draft_from(description | dict(item), vocabulary)
-        for item, description in zip(items, _describe(user, texts), strict=True)
+        for item, description in zip(items, _describe(user, texts, "valid_until"), strict=True)
     ]
-    for draft, reason in zip(drafts, sensitivities(texts), strict=True):
+    for draft, reason in zip(drafts, sensitivities([*map(search_text, drafts)]), strict=True):
         if hold_sensitive or reason == HoldReason.INSTRUCTION:
             draft.hold_reason = reason
     make_searchable(user, drafts)
@@ -54,10 +54,11 @@ def reword_by_hand(*, user: EndUser, memory_id: UUID, content: str, version: int
     )
 
 
-def _describe(user: EndUser, texts: Sequence[str]) -> list[dict[str, Any]]:
+def _describe(user: EndUser, texts: Sequence[str], *also: str) -> list[dict[str, Any]]:
     """Kind and triple, for each text that states exactly one thing."""
     utterances = [Utterance(text, timezone.localtime()) for text in texts]
     found: list[list[dict[str, Any]]] = [[] for _ in texts]
     for proposal in extract(utterances, load_vocabulary(user.bot.vocabulary)).proposals:
-        found[proposal.utterance].append({name: getattr(proposal, name) for name in DESCRIPTION})
+        description = {name: getattr(proposal, name) for name in (*DESCRIPTION, *also)}
+        found[proposal.utterance].append(description)
     return [descriptions[0] if len(descriptions) == 1 else {} for descriptions in found]

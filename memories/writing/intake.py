@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -14,7 +15,7 @@ from accounts.models import EndUser
 from accounts.users import lock_user
 from memories.models import Conversation, Job, JobStatus, Message, Role, SeenMessage
 from memories.recall.quoting import without_prompt_blocks
-from memories.writing.masking import mask
+from memories.writing.masking import mask, mask_json
 from memories.writing.queue import enqueue
 
 MAX_MESSAGES = 1000
@@ -35,8 +36,14 @@ def receive_messages(
     messages: Sequence[Incoming],
     conversation_id: str = "",
     remember: bool = True,
+    metadata: Mapping[str, Any] | None = None,
+    valid_until: datetime | None = None,
 ) -> Job:
-    """Roles other than user and assistant are left out, and so are ids seen before."""
+    """Roles other than user and assistant are left out, and so are ids seen before.
+
+    `metadata` and `valid_until` pass on to the memories that come of these messages.
+    """
+    metadata = mask_json(dict(metadata or {}))
     messages = _masked(user, conversation_id, [m for m in messages if m.role in Role.values])
     with transaction.atomic():
         lock_user(user)
@@ -47,16 +54,16 @@ def receive_messages(
             return Job.objects.create(user=user, status=JobStatus.DONE, finished_at=timezone.now())
         job = Job.objects.create(user=user)
         conversation = _touch_conversation(user, conversation_id) if conversation_id else None
-        Message.objects.bulk_create(_row(job, conversation, m, remember) for m in messages)
+        shared = {"remember": remember, "metadata": metadata, "valid_until": valid_until}
+        Message.objects.bulk_create(_row(job, conversation, m, shared) for m in messages)
         enqueue(user)
     return job
 
 
 def _masked(user: EndUser, conversation_id: str, messages: Sequence[Incoming]) -> list[Incoming]:
     """A bare "4417" is a secret only after a question, which an earlier call may have brought."""
-    thread = user.messages.filter(conversation__external_id=conversation_id or None)
-    last = thread.values_list("role", "content").last()
-    question = last[1] if last and last[0] == Role.ASSISTANT else ""
+    answers = messages and messages[0].role == Role.USER
+    question = _last_question(user, conversation_id) if answers else ""
     masked = []
     for message in messages:
         text = without_prompt_blocks(message.content)
@@ -64,6 +71,12 @@ def _masked(user: EndUser, conversation_id: str, messages: Sequence[Incoming]) -
         masked.append(replace(message, content=text))
         question = text if message.role == Role.ASSISTANT else ""
     return masked
+
+
+def _last_question(user: EndUser, conversation_id: str) -> str:
+    thread = user.messages.filter(conversation__external_id=conversation_id or None)
+    role, content = thread.values_list("role", "content").last() or ("", "")
+    return content if role == Role.ASSISTANT else ""
 
 
 def _first_sightings(
@@ -98,7 +111,9 @@ def _touch_conversation(user: EndUser, conversation_id: str) -> Conversation:
     return conversation
 
 
-def _row(job: Job, conversation: Conversation | None, message: Incoming, remember: bool) -> Message:
+def _row(
+    job: Job, conversation: Conversation | None, message: Incoming, shared: dict[str, Any]
+) -> Message:
     now = timezone.now()
     at = message.at or now
     return Message(
@@ -110,5 +125,5 @@ def _row(job: Job, conversation: Conversation | None, message: Incoming, remembe
         content=message.content,
         at=min(at, now),  # or a wrong clock would win every conflict for years
         utc_offset=at.utcoffset() or timedelta(),
-        remember=remember,
+        **shared,
     )

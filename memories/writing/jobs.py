@@ -6,17 +6,15 @@ from collections.abc import Iterator
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
 from accounts.models import EndUser
 from accounts.users import lock_user
 from memories.changes import Overtaken
 from memories.conversations.summaries import roll_summary
-from memories.models import Conversation, Job, JobStatus, Turn
+from memories.models import Conversation, Job, JobStatus, Message, Role, Turn
 from memories.providers.llm import llm_enabled
 from memories.providers.remote import BadReply, ProviderError
-from memories.tally import tally
 from memories.writing.pipeline import read_messages
 from memories.writing.queue import LeaseLost, check_lease, claim_turn, end_turn, keeping_lease
 
@@ -49,7 +47,10 @@ def _attempt(job: Job, turn: Turn) -> ProviderError | None:
     job.attempts += 1  # counted first, so that a job that kills its worker ends too
     Job.objects.filter(pk=job.pk).update(attempts=job.attempts)
     try:
-        return _read_all(job, turn)
+        while True:
+            with contextlib.suppress(Overtaken):
+                return _read_all(job, turn)
+            job.user.refresh_from_db()  # and start over, from what the erasure has left
     except (EndUser.DoesNotExist, LeaseLost):
         raise
     except Exception as error:
@@ -58,42 +59,31 @@ def _attempt(job: Job, turn: Turn) -> ProviderError | None:
 
 
 def _read_all(job: Job, turn: Turn) -> ProviderError | None:
+    messages = list(job.messages.filter(processed=False).select_related("conversation"))
     fault = None
-    for keys in _batches(job):
-        try:
-            _read_batch(job, turn, keys)
-        except ProviderError as error:
-            fault = error
-            Job.objects.filter(pk=job.pk).update(tokens=F("tokens") + error.tokens)
-            tally(job.user.bot_id, llm_tokens=error.tokens)
-            if not isinstance(error, BadReply):  # one refused batch must not cost the others
-                break
-    if conversation := Conversation.objects.filter(messages__job=job).first():
-        conversation.user = job.user
-        with contextlib.suppress(Overtaken):  # the next job rolls it further
-            roll_summary(conversation)
+    for batch in _batches(messages, attempt=job.attempts):
+        fault = read_messages(job, turn, batch) or fault
+        if fault and not isinstance(fault, BadReply):  # a refused batch must not cost the others
+            return fault
+    if messages and messages[0].conversation_id:
+        with contextlib.suppress(Overtaken, Conversation.DoesNotExist):  # the next job catches up
+            roll_summary(job.user.conversations.get(pk=messages[0].conversation_id))
     return fault
 
 
-def _read_batch(job: Job, turn: Turn, keys: list[int]) -> None:
-    while True:
-        # After an erasure the batch is read again, from messages that have been scrubbed.
-        with contextlib.suppress(Overtaken):
-            return read_messages(job, turn, keys)
-
-
-def _batches(job: Job) -> Iterator[list[int]]:
+def _batches(messages: list[Message], *, attempt: int) -> Iterator[list[Message]]:
     most, room = LLM_BATCH if llm_enabled() else LOCAL_BATCH
-    if llm_enabled() and job.attempts > 2:
-        most = 2  # an exchange at a time, in case one message spoils its batch
-    batch: list[int] = []
+    if llm_enabled() and attempt > 2:
+        most = 1  # in case one message spoils its batch
+    batch: list[Message] = []
     used = 0
-    for key, content in job.messages.filter(processed=False).values_list("pk", "content"):
-        if batch and (len(batch) == most or used + len(content) > room):
+    for message in messages:
+        size = len(message.content) if message.role == Role.USER else 0
+        if batch and (len(batch) == most or used + size > room):
             yield batch
             batch, used = [], 0
-        batch.append(key)
-        used += len(content)
+        batch.append(message)
+        used += size
     if batch:
         yield batch
 

@@ -3,18 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 from uuid import UUID
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from accounts.models import EndUser
+from memories.changes import Overtaken
 from memories.language import dates
 from memories.language.clauses import sentences
 from memories.models import HoldReason, Kind, Memory, Sentiment
 from memories.models.memory import MAX_CONTENT
 from memories.providers.llm import ask
-from memories.providers.remote import BadReply
+from memories.providers.remote import BadReply, ProviderError
 from memories.recall.service import search
 from memories.vocabulary import Vocabulary
 from memories.writing.local.gate import worth_reading
@@ -24,6 +25,8 @@ from memories.writing.proposals import Extraction, Proposal, Remark, Utterance
 CALL_CHARACTERS = 3000
 KNOWN_EACH = 4
 KNOWN_IN_ALL = 12
+NOT_APPLICABLE = (None, "", "none", "null", "9999-12-31")
+Day = Annotated[date, Field(gt=date(1000, 1, 1), lt=date(3000, 1, 1))]
 
 
 class Piece(NamedTuple):
@@ -34,8 +37,8 @@ class Piece(NamedTuple):
 
 
 class _Item(BaseModel, str_strip_whitespace=True, coerce_numbers_to_str=True):
-    message: int
-    quote: str = Field(min_length=1, pattern=r"^[^\x00]*$")
+    message: int = 1
+    quote: str = Field(min_length=1)
 
     @model_validator(mode="before")
     @classmethod
@@ -43,11 +46,13 @@ class _Item(BaseModel, str_strip_whitespace=True, coerce_numbers_to_str=True):
         """Models spell "does not apply" in several ways."""
         if not isinstance(data, dict):
             return data
-        return {name: value for name, value in data.items() if value not in (None, "", "none")}
+        if any("\0" in value for value in data.values() if isinstance(value, str)):
+            raise ValueError("PostgreSQL cannot store a NUL.")
+        return {name: value for name, value in data.items() if value not in NOT_APPLICABLE}
 
 
 class _Memory(_Item):
-    content: str = Field(min_length=1, max_length=MAX_CONTENT, pattern=r"^[^\x00]*$")
+    content: str = Field(min_length=1, max_length=MAX_CONTENT)
     stated: bool = True
     kind: Kind = Kind.FACT
     subject: str = Field("user", max_length=100)
@@ -56,8 +61,8 @@ class _Memory(_Item):
     sentiment: Sentiment = Sentiment.NEUTRAL
     importance: float = Field(0.7, ge=0, le=1)
     trigger: str = Field("", max_length=MAX_CONTENT)
-    event_date: date | None = None
-    valid_until: date | None = None
+    event_date: Day | None = None
+    valid_until: Day | None = None
     sensitivity: HoldReason | None = None
     repeats: int | None = None
     replaces: int | None = None
@@ -75,15 +80,27 @@ class _Reply(BaseModel):
     remarks: list[Any] | None = None
 
 
-def extract(user: EndUser, utterances: Sequence[Utterance], vocabulary: Vocabulary) -> Extraction:
+def extract(
+    user: EndUser, utterances: Sequence[Utterance], vocabulary: Vocabulary
+) -> tuple[Extraction, ProviderError | None]:
+    """What was found, and why part of the text could not be read, if so."""
     pieces = [piece for n, u in enumerate(utterances) for piece in _pieces(n, u)]
     passed = worth_reading([piece.utterance for piece in pieces])
     pieces = [piece for piece, worth in zip(pieces, passed, strict=True) if worth]
     found = Extraction(skipped=len(utterances) - len({piece.position for piece in pieces}))
+    fault = None
     for call in _calls(pieces):
-        _ask_about(user, call, vocabulary, found)
+        if not EndUser.objects.filter(pk=user.pk, erasures=user.erasures).exists():
+            raise Overtaken  # erased words must not be sent out
+        try:
+            _ask_about(user, call, vocabulary, found)
+        except ProviderError as error:
+            fault = error
+            found.tokens += error.tokens
+            if not isinstance(error, BadReply):  # a refused part must not cost the others
+                break
     _second_opinion(found.proposals)
-    return found
+    return found, fault
 
 
 def _pieces(position: int, utterance: Utterance) -> Iterator[Piece]:
@@ -142,7 +159,7 @@ def _ask_about(user: EndUser, call: list[Piece], vocabulary: Vocabulary, found: 
         elif isinstance(item, _Memory) and item.stated:
             found.proposals.append(_proposal(item, piece, keys, vocabulary))
     if refused and len(refused) == len(items) + len(reply.remarks or ()):
-        raise BadReply("No item in the LLM's reply has the right shape.", tokens=found.tokens)
+        raise BadReply("No item in the LLM's reply has the right shape.")
     found.refused += refused
 
 
@@ -151,6 +168,7 @@ def _nearest(user: EndUser, call: list[Piece]) -> list[Memory]:
         hit
         for p in call
         for hit in search(user=user, query=p.utterance.text, limit=KNOWN_EACH).hits
+        if not hit.memory.summary_of_id
     ]
     best = {hit.memory.pk: hit.memory for hit in sorted(hits, key=lambda hit: -hit.score)}
     return list(best.values())[:KNOWN_IN_ALL]
@@ -169,6 +187,7 @@ def _proposal(
     # Our calendar is surer than a model's arithmetic, where it understands the words.
     day = (item.kind == Kind.EVENT and dates.event_date(item.quote, at)) or item.event_date
     end = item.valid_until and datetime.combine(item.valid_until, time.max, at.tzinfo)
+    is_standing = (subject, attribute) == ("user", "instruction") and not item.trigger
     return Proposal(
         **item.model_dump(
             include={"content", "quote", "value", "importance", "trigger", "corrects"}
@@ -178,7 +197,7 @@ def _proposal(
         subject=subject,
         attribute=attribute,
         sentiment=item.sentiment.value,
-        core=vocabulary.is_core(subject, attribute) and not end,
+        core=(is_standing or vocabulary.is_core(subject, attribute)) and not end,
         sensitivity=item.sensitivity.value if item.sensitivity else "",
         event_date=day,
         valid_until=end,

@@ -11,6 +11,7 @@ from memories.changes import Changes, changing
 from memories.flags import flag
 from memories.models import FlagReason, Job, Memory, Message, Role, Status, Turn
 from memories.providers.llm import llm_enabled
+from memories.providers.remote import ProviderError
 from memories.tally import tally
 from memories.vocabulary import load_vocabulary
 from memories.writing import llm_extractor
@@ -20,60 +21,57 @@ from memories.writing.proposals import Extraction, Proposal, Utterance
 from memories.writing.queue import check_lease
 from memories.writing.reconcile import Reconciler
 from memories.writing.remarks import Aim, aim, forget, question_memories
+from memories.writing.utterances import utterances_in
 from memories.writing.verify import draft_memory, verified
 
-QUESTION_CHARACTERS = 500
 
+def read_messages(job: Job, turn: Turn, batch: list[Message]) -> ProviderError | None:
+    """The slow part runs outside any transaction; its result is then applied at once.
 
-def read_messages(job: Job, turn: Turn, keys: list[int]) -> None:
-    """The slow part runs outside any transaction; its result is then applied at once."""
+    With a fault, what was found is kept and the messages stay unread. Raises `Overtaken` if
+    anything was erased since `job.user` was read.
+    """
     user = job.user
     erasures = user.erasures
-    batch = user.messages.filter(pk__in=keys).select_related("conversation")
-    messages, utterances = _utterances(list(batch))
-    extraction = verified(extract(user, utterances), utterances)
+    said = utterances_in(_thread(batch))
+    messages, utterances = list(said), list(said.values())
+    extraction, fault = _extract(user, utterances)
+    _count_tokens(job, extraction.tokens)
+    extraction = verified(extraction, utterances)
     drafts = [(p, draft_memory(p, messages[p.utterance])) for p in extraction.proposals]
     make_searchable(user, [memory for _, memory in drafts])
-    aims = [aim(user, remark, messages[remark.utterance]) for remark in extraction.remarks]
+    # A fact that is read twice is a repeat, but "forget that" must act only once.
+    aims = [aim(user, r, messages[r.utterance]) for r in extraction.remarks if not fault]
 
     with changing(user, erasures=erasures) as changes:
         check_lease(turn)
         _apply(changes, drafts, aims)
         _record(job, changes, extraction)
-        user.messages.filter(pk__in=keys).update(processed=True)
-        tally(
-            user.bot_id,
-            messages=len(messages),
-            messages_skipped=extraction.skipped,
-            llm_tokens=extraction.tokens,
-            already_told=sum(remark.intent == "told" for remark in extraction.remarks),
-        )
+        if not fault:
+            read = Message.objects.filter(pk__in=[message.pk for message in batch])
+            read.update(processed=True, metadata={})
+            told = sum(remark.intent == "told" for remark in extraction.remarks)
+            skipped = extraction.skipped
+            tally(user.bot_id, messages=len(said), messages_skipped=skipped, already_told=told)
+    return fault
 
 
-def extract(user: EndUser, utterances: Sequence[Utterance]) -> Extraction:
-    if not utterances:
-        return Extraction()
+def _thread(batch: list[Message]) -> list[Message]:
+    """With the question that the first message answers, which may have come in an earlier call."""
+    before = batch[0].earlier().last() if batch[0].role == Role.USER else None
+    return [before, *batch] if before and before.role == Role.ASSISTANT else batch
+
+
+def _extract(
+    user: EndUser, utterances: Sequence[Utterance]
+) -> tuple[Extraction, ProviderError | None]:
     vocabulary = load_vocabulary(user.bot.vocabulary)
     if llm_enabled():
         return llm_extractor.extract(user, utterances, vocabulary)
     found = local_extractor.extract(utterances, vocabulary)
     fruitful = {p.utterance for p in found.proposals} | {r.utterance for r in found.remarks}
     found.skipped = len(utterances) - len(fruitful)
-    return found
-
-
-def _utterances(batch: list[Message]) -> tuple[list[Message], list[Utterance]]:
-    """The user's messages, each with the assistant's words just before it."""
-    messages, utterances = [], []
-    before = batch[0].earlier().last() if batch else None
-    for message in batch:
-        if message.role == Role.USER and message.remember:
-            asked = before is not None and before.role == Role.ASSISTANT and before.remember
-            question = before.content[-QUESTION_CHARACTERS:] if before and asked else ""
-            messages.append(message)
-            utterances.append(Utterance(message.content, message.local_time, question))
-        before = message
-    return messages, utterances
+    return found, None
 
 
 def _apply(changes: Changes, drafts: list[tuple[Proposal, Memory]], aims: list[Aim]) -> None:
@@ -111,10 +109,19 @@ def _settle(changes: Changes, drafts: list[tuple[Proposal, Memory]]) -> None:
     changes.flush()
 
 
+def _count_tokens(job: Job, tokens: int) -> None:
+    """They are spent whatever becomes of the result."""
+    if tokens:
+        Job.objects.filter(pk=job.pk).update(tokens=F("tokens") + tokens)
+        tally(job.user.bot_id, llm_tokens=tokens)
+
+
 def _record(job: Job, changes: Changes, extraction: Extraction) -> None:
-    job.changes += [[action, str(memory.pk)] for action, memory in changes.log]
+    known = {key for _, key in job.changes}
+    log = [[action, str(memory.pk)] for action, memory in changes.log]
+    job.changes += [
+        [action, key] for action, key in log if action != "repeated" or key not in known
+    ]
     job.refused += extraction.refused
-    if changes.log or extraction.refused or extraction.tokens:
-        Job.objects.filter(pk=job.pk).update(
-            changes=job.changes, refused=job.refused, tokens=F("tokens") + extraction.tokens
-        )
+    if log or extraction.refused:
+        Job.objects.filter(pk=job.pk).update(changes=job.changes, refused=job.refused)

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 from celery import current_app
 from django.conf import settings
-from django.db import DatabaseError, transaction
+from django.db import DatabaseError, connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
@@ -22,6 +22,10 @@ from memories.models import Job, JobStatus, Turn
 
 logger = logging.getLogger(__name__)
 
+JOIN_QUEUE = """
+    INSERT INTO memories_turn (user_id, bot_id, due_at) VALUES (%s, %s, %s) ON CONFLICT DO NOTHING
+"""
+
 _waiting_places = threading.BoundedSemaphore(settings.WEB_THREADS // 2)
 
 
@@ -31,8 +35,10 @@ class LeaseLost(Exception):
 
 def enqueue(user: EndUser) -> None:
     """Call it under the user's lock, in the transaction that makes a job pending."""
-    Turn.objects.bulk_create([Turn(user=user, bot_id=user.bot_id)], ignore_conflicts=True)
-    transaction.on_commit(wake_worker)
+    with connection.cursor() as cursor:
+        cursor.execute(JOIN_QUEUE, [user.pk, user.bot_id, timezone.now()])
+        if cursor.rowcount:  # else a worker is on its way, and stays until nothing is due
+            transaction.on_commit(wake_worker)
 
 
 def wake_worker() -> None:

@@ -50,7 +50,8 @@ def draft_memory(proposal: Proposal, message: Message) -> Memory:
         said_at=message.at,
         last_said_at=message.at,
         event_date=proposal.event_date or day,
-        valid_until=proposal.valid_until,
+        valid_until=min(filter(None, (proposal.valid_until, message.valid_until)), default=None),
+        metadata=message.metadata,
         sources=[
             {
                 "conversation_id": message.conversation and message.conversation.external_id,
