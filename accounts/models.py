@@ -59,6 +59,9 @@ class EndUser(models.Model):
     erasures = models.BigIntegerField(default=0)
     changed_at = models.DateTimeField(null=True, db_index=True)
     last_seq = models.BigIntegerField(default=0)
+    grouped_through = models.BigIntegerField(
+        db_default=0, default=0, help_text="The revision up to which events were grouped."
+    )
     # Users move to a new embedder one at a time, so each one's vectors stay comparable.
     embedder = models.CharField(max_length=255, blank=True)
 

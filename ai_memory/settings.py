@@ -52,7 +52,7 @@ DEBUG = False
 WEB_THREADS = 32
 JOB_LEASE_SECONDS = 20.0
 JOB_WAIT_SECONDS = 60.0
-START_NOTICES: list[str] = []
+START_NOTICES = ["review.staff.first_admin_notice"]
 
 
 def _database(url: str) -> dict[str, Any]:
@@ -166,17 +166,28 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {
+        "MemoryStatus": "memories.models.Status.values",
+        "JobStatus": "memories.models.JobStatus.values",
+    },
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }
 
+CELERY_IMPORTS = ["memories.upkeep.tasks"]
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
     for task, seconds in {
         "memories.tasks.work": 5,  # the sweep: jobs whose wake-up or worker was lost
         "memories.tasks.fill_missing_vectors": 30,
         "memories.tasks.finish_conversations": 60,
+        "memories.upkeep.tasks.tidy": 60,
+        "memories.upkeep.tasks.forget": 3600,
+        "profiles.tasks.rebuild_profiles": 10,
+        "profiles.tasks.catch_up_profiles": 600,
+        "review.tasks.record_figures": 60,
+        "review.tasks.drop_expired": 3600,
     }.items()
 }
 

@@ -15,6 +15,7 @@ from memories.flags import flag
 from memories.models import FlagReason, HoldReason, Memory, Status
 from memories.providers.embedding import embedder_for
 from memories.tally import tally
+from memories.upkeep.dissolving import dissolve_groups
 
 
 class Overtaken(Exception):
@@ -76,6 +77,7 @@ class Changes:
             if memory.status != Status.ACTIVE:
                 hidden = Memory.objects.filter(newer_rival=memory)
                 hidden.update(newer_rival=memory.superseded_by_id)
+        dissolve_groups(user, retired)
         EndUser.objects.filter(pk=user.pk).update(
             revision=user.revision, last_seq=user.last_seq, embedder=user.embedder, changed_at=now
         )

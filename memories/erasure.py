@@ -20,6 +20,7 @@ from memories.models import Conversation, Flag, Memory, MemoryVersion, Message, 
 from memories.recall.cache import drop_index
 from memories.traces import GAP, Traces
 from memories.trash import withdraw
+from memories.upkeep.dissolving import dissolve_groups
 from memories.vocabulary import load_vocabulary
 
 
@@ -110,6 +111,7 @@ def _erase(
     EndUser.objects.filter(pk=user.pk).update(
         revision=user.revision, erasures=F("erasures") + 1, changed_at=timezone.now()
     )
+    dissolve_groups(user, doomed)
     drop_index(user)
     audit(action, actor=actor, user=user, ids=keys)
     return len(memories)
@@ -203,4 +205,4 @@ def _scrub_summaries(user: EndUser, memories: Sequence[Memory], traces: Traces) 
     events = user.memories.light().filter(summary_of__isnull=False)
     stale = [e.pk for e in events if conversation_ids([e]) & said_in or traces.found_in(e.content)]
     Conversation.objects.filter(event__in=stale).update(finished=False)
-    return stale + [memory.group_id for memory in memories if memory.group_id]
+    return stale

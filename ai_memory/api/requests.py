@@ -43,6 +43,7 @@ class Messages(AboutUser):
     conversation_id = Name(default="")
     wait = Switch(default=False, help_text="Answer with the finished job, within 60 seconds.")
     remember = Switch(default=True, help_text="False feeds the conversation window only.")
+    metadata = Metadata(default=dict, help_text="Copied to the memories that come of these.")
 
 
 class Recall(AboutUser):

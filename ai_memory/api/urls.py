@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from ai_memory.api import errors, memories, messages, portal_links, recall, users
+from ai_memory.api import errors, feedback, memories, messages, portal_links, profile, recall, users
 
 urlpatterns = [
     path("recall/", recall.Recall.as_view()),
@@ -12,6 +12,8 @@ urlpatterns = [
     path("memories/<uuid:id>/", memories.MemoryDetail.as_view()),
     path("memories/<uuid:id>/history/", memories.MemoryHistory.as_view()),
     path("user/", users.UserDetail.as_view()),
+    path("profile/", profile.ProfileDetail.as_view()),
+    path("feedback/", feedback.Feedback.as_view()),
     path("erase/", users.Erase.as_view()),
     path("export/", users.Export.as_view()),
     path("portal-links/", portal_links.PortalLinks.as_view()),

@@ -119,13 +119,17 @@ def _is_usable(memory: Memory, now: datetime) -> bool:
     return memory.status_at(now) == Status.ACTIVE
 
 
+def _is_recent(memory: Memory, now: datetime) -> bool:
+    day = memory.event_date or memory.said_at.date()
+    return memory.kind == Kind.EVENT and abs(now.date() - day) <= RECENT
+
+
 def _objection(hit: Hit, user: EndUser, query: Query, thresholds: Mapping[str, float]) -> str:
     memory, now = hit.memory, query.now
     former = query.about_past and memory.status == Status.SUPERSEDED and not memory.corrected
     if not (former or _is_usable(memory, now)):
         return "not_active"
-    day = memory.event_date or memory.said_at.date()
-    recent = memory.kind == Kind.EVENT and abs(now.date() - day) <= RECENT
+    recent = _is_recent(memory, now)
     if not admit(hit, kind=memory.kind, recent=recent, faded=False, thresholds=thresholds):
         return "weak_match"
     faded = is_faded(memory, user.bot, now)
@@ -140,7 +144,8 @@ def _with_stand_ins(user: EndUser, hits: list[Hit], now: datetime) -> list[Hit]:
     stand_ins: dict[int, UUID] = {}
     for place, hit in enumerate(hits):
         memory = hit.memory
-        repeats_group = memory.group_id in groups and "identifier" not in hit.parts
+        singled_out = hit.parts.keys() & {"identifier", "date"} or _is_recent(memory, now)
+        repeats_group = memory.group_id in groups and not singled_out
         if not hit.left_out and (
             key := memory.newer_rival_id or (repeats_group and memory.group_id)
         ):
