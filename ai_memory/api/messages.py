@@ -22,6 +22,7 @@ class Messages(BotView):
             messages=[Incoming(**m | {"content": m["content"] or ""}) for m in data["messages"]],
             conversation_id=data["conversation_id"],
             remember=data["remember"],
+            metadata=data["metadata"],
         )
         if data["wait"]:
             wait_for(job)

@@ -44,7 +44,7 @@ class Explanation(Reply):
     parts = s.DictField(child=s.FloatField(), help_text="Each term's share of the score.")
     left_out = s.CharField(
         allow_null=True,
-        help_text="weak_match, faded, limit, token_budget, newer_rival, grouped or not_active.",
+        help_text="Why it is not in the prompt, such as weak_match, faded, limit or token_budget.",
     )
 
 

@@ -9,6 +9,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from accounts.models import EndUser
+from memories.conversations.outdating import conversation_ids
 from memories.models import Kind, Memory, Status
 from memories.providers.embedding import embedder_for
 from memories.providers.remote import ProviderError
@@ -95,7 +96,7 @@ def recall(
     candidates = _hits(matches, rows)
     for hit in candidates:
         hit.left_out = _objection(hit, user, parsed, thresholds)
-    _choose(found, _with_stand_ins(user, candidates, now), limit)
+    _choose(found, _with_stand_ins(user, _summaries_last(candidates), now), limit)
     return found
 
 
@@ -136,6 +137,16 @@ def _objection(hit: Hit, user: EndUser, query: Query, thresholds: Mapping[str, f
     if not admit(hit, kind=memory.kind, recent=recent, faded=faded, thresholds=thresholds):
         return "faded"
     return ""
+
+
+def _summaries_last(hits: list[Hit]) -> list[Hit]:
+    """A conversation's summary quotes its memories, so it stands back when one of them matches."""
+    admitted = [hit for hit in hits if not hit.left_out]
+    matched = conversation_ids([hit.memory for hit in admitted if not hit.memory.summary_of_id])
+    for hit in admitted:
+        if hit.memory.summary_of_id and conversation_ids([hit.memory]) & matched:
+            hit.left_out = "said_already"
+    return sorted(hits, key=lambda hit: bool(hit.memory.summary_of_id))
 
 
 def _with_stand_ins(user: EndUser, hits: list[Hit], now: datetime) -> list[Hit]:
