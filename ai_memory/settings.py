@@ -83,6 +83,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
     "ai_memory",
+    "transfer",
     "review",
     "profiles",
     "memories",

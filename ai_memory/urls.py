@@ -8,6 +8,7 @@ urlpatterns = [
     path("api/schema/", reference.Schema.as_view(), name="schema"),
     path("api/docs/", reference.Reference.as_view()),
     path("mem0/", include("ai_memory.mem0.urls")),
+    path("", include("transfer.urls")),
     path("me/profile/", include("profiles.urls")),
     path("me/", include("memories.pages.urls")),
     path("staff/", include("review.urls")),
