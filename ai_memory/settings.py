@@ -9,7 +9,7 @@ import django_stubs_ext
 from django.core.exceptions import ImproperlyConfigured
 from environs import Env, EnvValidationError, validate
 
-from ai_memory.runtime import folders, postgres
+from ai_memory.runtime import folders, postgres, secret
 
 django_stubs_ext.monkeypatch()
 
@@ -28,6 +28,8 @@ try:
     INDEX_CACHE_IDLE_SECONDS = env.float("CACHE_IDLE_SECONDS", 900, validate=positive)
     RATE_LIMIT = env.int("RATE_LIMIT", 1000, validate=positive)
     METRICS_KEY = env.str("METRICS_KEY", "")
+    SECRET_KEY = env.str("SECRET_KEY", "")
+    LOG_LEVEL = env.log_level("LOG_LEVEL", "INFO")
 
     LLM_MODEL = env.str("LLM_MODEL", "")
     LLM_TIMEOUT = env.float("LLM_TIMEOUT", 60, validate=positive)
@@ -47,7 +49,6 @@ except EnvValidationError as error:
 
 DATA_DIR = folders.data_dir()
 CACHE_DIR = folders.cache_dir()
-SECRET_KEY = env.str("SECRET_KEY", "") or folders.secret_key()
 DEBUG = False
 WEB_THREADS = 32
 JOB_LEASE_SECONDS = 20.0
@@ -69,6 +70,7 @@ def _database(url: str) -> dict[str, Any]:
 
 
 DATABASE_URL = os.environ.get("DATABASE_URL", "")
+SECRET_KEY = SECRET_KEY or secret.generated_key(outside_database=bool(DATABASE_URL))
 _found = _database(DATABASE_URL)
 DATABASES = {
     "default": _found
@@ -100,6 +102,8 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
+    "ai_memory.observing.name_route",
+    "ai_memory.hosts.check_host",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "ai_memory.headers.guard_responses",
@@ -134,7 +138,18 @@ LANGUAGES = [("en", "English"), ("zh-hans", "中文")]
 TIME_ZONE = "UTC"
 
 _secure = ORIGIN.startswith("https://")
-ALLOWED_HOSTS = [urlsplit(ORIGIN).hostname, "127.0.0.1", "localhost", *EXTRA_HOSTS]
+ALLOWED_HOSTS = [urlsplit(ORIGIN).hostname, HOST, "127.0.0.1", "[::1]", "localhost", *EXTRA_HOSTS]
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _secure else None
+SECURE_SSL_REDIRECT = _secure
+SECURE_SSL_HOST = urlsplit(ORIGIN).netloc
+# Probes and bots may come over a private network, and a redirect cannot unsend a key.
+SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$", r"^(api/v1|mem0)/"]
+SECURE_HSTS_SECONDS = 365 * 86400 if _secure else 0
+SILENCED_SYSTEM_CHECKS = [
+    "security.W002",  # the content security policy forbids frames
+    "security.W005",  # HSTS for subdomains, and its preloading, would bind sites that are not ours
+    "security.W021",
+]
 CSRF_TRUSTED_ORIGINS = [ORIGIN]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = _secure
 SESSION_COOKIE_AGE = 12 * 3600
@@ -198,6 +213,6 @@ LOGGING = {
     "formatters": {"plain": {"()": "ai_memory.logs.TextFreeFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Django's warnings name the path, and a sign-in link's path is its secret.
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    # Django's warnings repeat what the line for each request says.
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "ai_memory": {"level": LOG_LEVEL}},
 }

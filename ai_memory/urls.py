@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from ai_memory import health
+from ai_memory import health, metrics
 from ai_memory.api import reference
 
 urlpatterns = [
@@ -14,4 +14,6 @@ urlpatterns = [
     path("staff/", include("review.urls")),
     path("i18n/", include("django.conf.urls.i18n")),
     path("healthz", health.healthz),
+    path("readyz", health.readyz),
+    path("metrics", metrics.metrics),
 ]

@@ -6,6 +6,7 @@ from rest_framework.response import Response
 
 from ai_memory.api import replies, requests
 from ai_memory.api.base import BotView
+from ai_memory.lanes import step_aside
 from memories.models import JobStatus
 from memories.shapes import job_json
 from memories.writing.intake import Incoming, receive_messages
@@ -25,6 +26,7 @@ class Messages(BotView):
             metadata=data["metadata"],
         )
         if data["wait"]:
+            step_aside()
             wait_for(job)
         finished = data["wait"] and job.status != JobStatus.PENDING
         return Response(job_json(job), 200 if finished else 202)

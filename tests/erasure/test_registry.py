@@ -10,6 +10,7 @@ from memories.export import exported_models
 IMPERSONAL = {
     "accounts.ApiKey",
     "accounts.Bot",
+    "ai_memory.Heartbeat",
     "auth.Group",
     "auth.Permission",
     "auth.User",
