@@ -1,13 +1,13 @@
 from django.utils import timezone
 
+from accounts.hot_sql import HotQuery
 from accounts.models import ApiKey, Bot
 from accounts.tokens import digest, new_token
 
-# Raw, because the ORM takes longer to compile this than PostgreSQL takes to run it.
-BOT_BY_KEY = """
-    SELECT bot.* FROM accounts_bot bot JOIN accounts_apikey key ON key.bot_id = bot.id
-    WHERE key.digest = %s AND key.revoked_at IS NULL
-"""
+BOT_BY_KEY = HotQuery(
+    Bot,
+    "WHERE id = (SELECT bot_id FROM accounts_apikey WHERE digest = %s AND revoked_at IS NULL)",
+)
 
 
 def create_key(*, bot: Bot) -> str:
@@ -22,4 +22,4 @@ def revoke_key(*, key: ApiKey) -> None:
 
 
 def bot_for_key(key: str) -> Bot | None:
-    return next(iter(Bot.objects.raw(BOT_BY_KEY, [digest(key)])), None)
+    return BOT_BY_KEY.first(digest(key))

@@ -3,17 +3,17 @@
 from django.db import IntegrityError, transaction
 
 from accounts.errors import Conflict
+from accounts.hot_sql import HotQuery
 from accounts.models import Bot, EndUser
 
-USER_BY_ID = "SELECT * FROM accounts_enduser WHERE bot_id = %s AND external_id = %s"
-LOCK_USER = "SELECT * FROM accounts_enduser WHERE id = %s FOR NO KEY UPDATE"
+USER_BY_ID = HotQuery(EndUser, "WHERE bot_id = %s AND external_id = %s")
+LOCK_USER = HotQuery(EndUser, "WHERE id = %s FOR NO KEY UPDATE")
 
 
 def find_user(bot: Bot, external_id: str) -> EndUser | None:
-    for user in EndUser.objects.raw(USER_BY_ID, [bot.pk, external_id]):
+    if user := USER_BY_ID.first(bot.pk, external_id):
         user.bot = bot
-        return user
-    return None
+    return user
 
 
 def ensure_user(bot: Bot, external_id: str) -> EndUser:
@@ -28,7 +28,7 @@ def lock_user(user: EndUser) -> None:
 
     Raises `EndUser.DoesNotExist` if they were erased meanwhile.
     """
-    fresh = next(iter(EndUser.objects.raw(LOCK_USER, [user.pk])), None)
+    fresh = LOCK_USER.first(user.pk)
     if fresh is None:
         raise EndUser.DoesNotExist("This user was erased.")
     for name in ("paused", "revision", "erasures", "last_seq", "embedder"):

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from cachetools import TTLCache
 from django.conf import settings
-from django.db import connection
 
+from accounts.hot_sql import fetch
 from accounts.models import EndUser
 from memories.recall.index import Entry, UserIndex
 
@@ -91,16 +91,7 @@ def drop_index(user: EndUser) -> None:
 
 
 def _rows(user: EndUser, embedder: str, condition: str, *values: object) -> list[tuple[Any, ...]]:
-    connection.ensure_connection()
-    # psycopg's own cursor, because Django's cannot fetch in binary, which is far faster here.
-    with (
-        connection.wrap_database_errors,
-        connection.Database.Cursor(connection.connection) as cursor,
-    ):
-        cursor.execute(
-            ENTRIES.format(condition=condition), [embedder, user.pk, *values], binary=True
-        )
-        return sorted(cursor.fetchall())
+    return sorted(fetch(ENTRIES.format(condition=condition), [embedder, user.pk, *values]))
 
 
 def _expire_idle() -> None:

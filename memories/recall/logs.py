@@ -1,12 +1,12 @@
 """Each recall leaves a log, and marks the memories that it used."""
 
-import json
 from collections.abc import Sequence
 from uuid import UUID
 
-from django.db import connection
 from django.utils import timezone
+from psycopg.types.json import Jsonb
 
+from accounts.hot_sql import fetch
 from accounts.models import EndUser
 from memories.models import Memory
 from memories.recall.service import Hit
@@ -20,7 +20,7 @@ LOG_RECALL = """
     WITH used AS (
         UPDATE memories_memory SET last_used_at = %(now)s, use_count = use_count + 1
         WHERE id IN (
-            SELECT id FROM memories_memory WHERE user_id = %(user)s AND seq = ANY(%(seqs)s)
+            SELECT id FROM memories_memory WHERE user_id = %(user)s AND seq = ANY(%(seqs)s::bigint[])
             FOR NO KEY UPDATE SKIP LOCKED
         )
     )
@@ -54,9 +54,8 @@ def log_recall(
         "seqs": [memory.seq for memory in (*core, *(hit.memory for hit in hits))],
         "conversation": conversation_id,
         "query": query[-QUERY_CHARACTERS:],
-        "results": json.dumps(results),
+        "results": Jsonb(results),
         "found": len(hits),
         "ms": milliseconds,
     }
-    with connection.cursor() as cursor:
-        cursor.execute(LOG_RECALL, values)  # type: ignore[arg-type]
+    fetch(LOG_RECALL, values)

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from accounts.hot_sql import HotQuery
 from accounts.models import EndUser
 from memories.conversations.outdating import conversation_ids
 from memories.models import Kind, Memory, Status
@@ -25,10 +26,9 @@ MOST_CORE = 10
 SPARE_CANDIDATES = 15
 RECENT = timedelta(days=7)
 
-_COLUMNS = ", ".join(
-    f'"{f.column}"' for f in Memory._meta.concrete_fields if f.name not in ("vector", "terms")
+ROWS_BY_SEQ = HotQuery(
+    Memory, "WHERE user_id = %s AND seq = ANY(%s::bigint[])", defer=("vector", "terms")
 )
-ROWS_BY_SEQ = f"SELECT {_COLUMNS} FROM memories_memory WHERE user_id = %s AND seq = ANY(%s)"
 
 
 @dataclass
@@ -109,7 +109,7 @@ def _parse(text: str, embedder: Embedder, **hints: Any) -> tuple[Query, bool]:
 
 
 def _rows(user: EndUser, seqs: Collection[int]) -> dict[int, Memory]:
-    return {m.seq: m for m in Memory.objects.raw(ROWS_BY_SEQ, [user.pk, seqs])} if seqs else {}
+    return {m.seq: m for m in ROWS_BY_SEQ.all(user.pk, seqs)} if seqs else {}
 
 
 def _hits(matches: Sequence[Match], rows: Mapping[int, Memory]) -> list[Hit]:

@@ -1,4 +1,5 @@
 import pytest
+from psycopg import Cursor
 
 from memories.models import Calibration, Memory, RecallLog, Status
 from memories.recall.service import MOST_CORE
@@ -138,8 +139,10 @@ def test_calibrated_thresholds_are_used(person):
     assert "Biscuit" not in person.recall("What is my cat called?")["prompt"]
 
 
-def test_a_recall_costs_a_constant_number_of_queries(person, django_assert_num_queries):
+def test_a_recall_costs_five_queries(person, monkeypatch):
     person.post("memories", memories=[{"content": f"My cat caught mouse {n}"} for n in range(30)])
     person.recall("warm up")
-    with django_assert_num_queries(5):  # key, user, tags, rows, log
-        assert len(person.recall("What did my cat catch?")["memories"]) == 5
+    queries, execute = [], Cursor.execute
+    monkeypatch.setattr(Cursor, "execute", lambda *a, **k: queries.append(a) or execute(*a, **k))
+    assert len(person.recall("What did my cat catch?")["memories"]) == 5
+    assert len(queries) == 5  # key, user, tags, rows, log
