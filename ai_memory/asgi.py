@@ -1,4 +1,4 @@
-"""The web process. Django's synchronous views run on a fixed pool of threads."""
+"""The web process. Django's views run on a fixed pool of threads, the chat proxy on the loop."""
 
 import os
 from typing import Any
@@ -21,12 +21,25 @@ def warm_up() -> None:
     Query.parse("hello 你好", embedder=local_embedder(), now=timezone.now())
 
 
-threaded = WSGIMiddleware(get_wsgi_application(), workers=settings.WEB_THREADS)
-warm_up()
+def build_application() -> Any:
+    """It runs before the fork, so it may start no thread, loop or connection."""
+    views: Any = WSGIMiddleware(get_wsgi_application(), workers=settings.WEB_THREADS)
+    # These import models, which needs Django to be set up.
+    from ai_memory.lanes import in_lanes
+    from ai_memory.observing import observed
+    from ai_memory.proxy.app import proxy
+
+    threaded = in_lanes(views)
+
+    async def route(scope: Any, receive: Any, send: Any) -> None:
+        async def next_event() -> Any:  # a2wsgi needs a coroutine; granian gives a bare awaitable
+            return await receive()
+
+        handler = proxy if scope["path"].startswith("/openai/") else threaded
+        await handler(scope, next_event, send)
+
+    warm_up()
+    return observed(route)
 
 
-async def application(scope: Any, receive: Any, send: Any) -> None:
-    async def next_event() -> Any:  # a2wsgi needs a coroutine, and granian gives a bare awaitable
-        return await receive()
-
-    await threaded(scope, next_event, send)
+application = build_application()

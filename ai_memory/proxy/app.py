@@ -1,0 +1,150 @@
+"""The chat proxy: recall, forward, and store the new turn.
+
+It is plain ASGI because Django's handler keeps a thread for each open request. Here a stream
+holds neither a thread nor a database connection.
+"""
+
+import asyncio
+import contextlib
+import logging
+import re
+from collections.abc import Coroutine, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+from django.conf import settings
+from django.db import OperationalError
+from rest_framework.exceptions import AuthenticationFailed, Throttled
+
+from accounts.models import Bot
+from accounts.users import find_user
+from ai_memory.api.access import admit
+from ai_memory.lanes import Crowded, Places
+from ai_memory.logs import current_visit
+from ai_memory.proxy import threads
+from ai_memory.proxy.chat import CONVERSATION_HEADER, Chat, read_chat
+from ai_memory.proxy.recalling import recall_for
+from ai_memory.proxy.storing import store_reply, store_turn
+from ai_memory.proxy.turns import Turn
+from ai_memory.proxy.upstream import Answer, relay
+from ai_memory.proxy.wire import Call, ClientLeft, ProxyError, Receive, Send
+
+logger = logging.getLogger(__name__)
+
+PREFIX = "/openai/v1/"
+MODELS = re.compile(r"models(?:/[\w@][^\\]{0,254})?")
+RECALL_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Recalled:
+    status: str
+    body: bytes = b""  # the request with the block in it
+    recall_id: str = ""
+    erasures: int = 0
+
+
+async def proxy(scope: Mapping[str, Any], receive: Receive, send: Send) -> None:
+    call = Call(scope, receive, send)
+    with contextlib.suppress(ClientLeft):
+        try:
+            await _serve(call)
+        except ProxyError as error:
+            await call.refuse(error)
+
+
+async def _serve(call: Call) -> None:
+    bot = await _authenticate(call)
+    if not settings.CHAT_URL:
+        raise ProxyError(404, "proxy_off", "The chat proxy is off: set AI_MEMORY_CHAT_URL.")
+    body, path = await call.body(), call.path.removeprefix(PREFIX)
+    if (call.method, path) == ("POST", "chat/completions"):
+        current_visit().route = call.path
+        await _while_wanted(call, _complete(call, bot, body))
+    elif call.method == "GET" and MODELS.fullmatch(path) and ".." not in path:
+        current_visit().route = f"{PREFIX}models"
+        await _while_wanted(call, relay(call, quote(path, safe="/:"), b"", Answer()))
+    else:
+        served = f"Only POST {PREFIX}chat/completions and GET {PREFIX}models are served."
+        raise ProxyError(404, "unknown_url", served)
+
+
+async def _authenticate(call: Call) -> Bot:
+    try:
+        return await threads.run(threads.QUICK_WORK, admit, call.key)
+    except AuthenticationFailed:
+        advice = "Send a valid ai-memory key, as `Authorization: Bearer KEY`."
+        raise ProxyError(401, "invalid_api_key", advice) from None
+    except Throttled as error:
+        call.reply_headers["retry-after"] = "1"
+        raise ProxyError(429, "rate_limit_exceeded", str(error.detail)) from None
+    except OperationalError:
+        raise ProxyError(503, "unavailable", "The database is unavailable; try again.") from None
+
+
+async def _while_wanted(call: Call, work: Coroutine[Any, Any, None]) -> None:
+    """Stop the work as soon as the client leaves, even while the upstream is silent."""
+    working, leaving = asyncio.create_task(work), asyncio.create_task(call.departure())
+    try:
+        await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        leaving.cancel()
+        working.cancel()
+    with contextlib.suppress(asyncio.CancelledError):
+        await working
+
+
+async def _complete(call: Call, bot: Bot, body: bytes) -> None:
+    chat = await threads.run(threads.QUICK_WORK, read_chat, body, call.header(CONVERSATION_HEADER))
+    if (turn := chat.turn) is None:
+        call.reply_headers["x-memory-status"] = "no-message" if chat.user_id else "no-user"
+        await relay(call, "chat/completions", body, Answer())
+        return
+
+    def store(write: Any, **details: Any) -> None:
+        place = {"bot": bot, "user_id": chat.user_id, "conversation_id": chat.conversation_id}
+        threads.write_later(chat.user_id, partial(write, **place, turn=turn, **details))
+
+    try:
+        recalled = await _try_recall(call, bot, chat, turn)
+    finally:  # the user said it, whatever becomes of the reply
+        if turn.is_new:
+            store(store_turn)
+    call.reply_headers["x-memory-status"] = recalled.status
+    if recalled.recall_id:
+        call.reply_headers["x-memory-recall-id"] = recalled.recall_id
+    if turn.truncated:
+        call.reply_headers["x-memory-truncated"] = "true"
+    answer = Answer()
+    try:
+        await relay(call, "chat/completions", recalled.body or body, answer)
+    finally:  # clients hang up on reading [DONE], often before the upstream has closed
+        if answer.body:
+            store(store_reply, answer=answer, erasures=recalled.erasures)
+
+
+async def _try_recall(call: Call, bot: Bot, chat: Chat, turn: Turn) -> Recalled:
+    try:
+        async with (
+            asyncio.timeout(RECALL_SECONDS),
+            Places(key=call.key, user=chat.user_id.encode()),
+        ):
+            return await threads.run(threads.RECALLS, _recall, bot, chat, turn)
+    except (TimeoutError, Crowded):
+        logger.warning("A recall was too slow; the chat went on without it.")
+        return Recalled("timeout")
+    except Exception:
+        logger.exception("A recall failed; the chat went on without it.")
+        return Recalled("failed")
+
+
+def _recall(bot: Bot, chat: Chat, turn: Turn) -> Recalled:
+    if (user := find_user(bot, chat.user_id)) is None:
+        return Recalled("empty")
+    if user.paused:
+        return Recalled("paused")
+    briefing = recall_for(user=user, conversation_id=chat.conversation_id, turn=turn)
+    status, body = ("used", chat.body_with(briefing.prompt)) if briefing.prompt else ("empty", b"")
+    return Recalled(status, body, str(briefing.recall_id), user.erasures)
