@@ -33,29 +33,35 @@ SPEAKER = {"en": "Assistant: ", "zh": "助手："}
 
 
 class Screen:
-    def __init__(self, conversation: Conversation) -> None:
-        own = Q(sources__contains=[{"conversation_id": conversation.external_id}])
-        stored = conversation.user.memories.light().filter(summary_of=None)
-        self._memories = list(stored.filter(own | Q(status__in=WITHHELD)).order_by("seq"))
-        self._withheld = Traces(m for m in self._memories if m.status in WITHHELD)
-        self._outdated = Traces(m for m in self._memories if m.status == Status.SUPERSEDED)
+    """For a run of one conversation's messages."""
+
+    def __init__(self, conversation: Conversation, thread: Sequence[Message]) -> None:
+        if len(thread) > FIRST_MESSAGES + LAST_MESSAGES:
+            thread = [*thread[:FIRST_MESSAGES], *thread[-LAST_MESSAGES:]]
+        self._thread = thread
+        stored = conversation.user.memories.light().filter(summary_of=None).order_by("seq")
+        self._own = stored.said_in(conversation.external_id)
+        told_here = Q(last_said_at__gte=min(message.at for message in thread)) if thread else Q()
+        own = self._own.filter(told_here | Q(status=Status.SUPERSEDED))
+        memories = list(own | stored.filter(status__in=WITHHELD))
+        self._withheld = Traces(m for m in memories if m.status in WITHHELD)
+        self._outdated = Traces(m for m in memories if m.status == Status.SUPERSEDED)
         self._by_message: dict[int | None, list[Memory]] = defaultdict(list)
-        for memory in self._memories:
+        for memory in memories:
             for source in memory.sources:
                 self._by_message[source.get("message")].append(memory)
 
-    def facts_beside(self, thread: Sequence[Message]) -> list[str]:
-        """The memories that came from none of these messages, such as ones dropped since."""
-        told = {memory for message in thread for memory in self._by_message[message.pk]}
-        return self._facts([m for m in self._memories if m not in told][-LAST_MESSAGES:])
+    def other_facts(self) -> list[str]:
+        """The conversation's latest memories from other messages, such as ones dropped since."""
+        told = [memory.pk for message in self._thread for memory in self._by_message[message.pk]]
+        latest = self._own.active().exclude(pk__in=told).reverse()[:LAST_MESSAGES]
+        return self._facts(list(latest)[::-1])
 
-    def lines(self, thread: Sequence[Message], *, with_replies: bool = True) -> list[str]:
+    def lines(self, *, with_replies: bool) -> list[str]:
         """An assistant's reply counts only after words that passed, since it may reword them."""
-        if len(thread) > FIRST_MESSAGES + LAST_MESSAGES:
-            thread = [*thread[:FIRST_MESSAGES], *thread[-LAST_MESSAGES:]]
-        said = self._said(utterances_in(thread))
+        said = self._said(utterances_in(self._thread))
         lines, may_reply = [], False
-        for message in thread:
+        for message in self._thread:
             if message.role == Role.USER:
                 lines += self._facts(self._by_message[message.pk]) + said.get(message, [])
             elif may_reply and message.remember:
@@ -83,13 +89,15 @@ class Screen:
         said: dict[Message, list[str]] = {}
         is_framed = False  # from "let's role-play" on, a statement may be a character's
         for message, clauses in zip(utterances, read_messages(openings), strict=True):
+            lines: list[str] = []
             if any(c.intent in ("forget", "wrong") or has("kidding", c.written) for c in clauses):
                 said = _without_withdrawn(said, message.content)
             elif any(clause.reading.chance("frame") >= 0.4 for clause in clauses):
                 is_framed = True
             elif not self._is_private(message, clauses):
                 kept = [clause for clause in clauses if clause.is_task or not is_framed]
-                said[message] = list(self._unremembered(message, kept))
+                lines += self._unremembered(message, kept)
+            said[message] = lines
         return said
 
     def _is_private(self, message: Message, clauses: Sequence[Clause]) -> bool:

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from accounts.models import EndUser
 from memories.changes import Changes, Overtaken, changing
 from memories.conversations.lines import Screen
-from memories.conversations.window import window_keys
+from memories.conversations.window import before_window
 from memories.language.terms import language_of, terms
 from memories.models import Conversation, JobStatus, Kind, Memory, Role, Status
 from memories.providers.llm import ask, llm_enabled
@@ -44,14 +44,15 @@ def roll_summary(conversation: Conversation, *, through: int | None = None) -> N
     Raises `Overtaken` if memories changed since `conversation.user` was read.
     """
     if through is None:
-        through = min(window_keys(conversation), default=0) - 1
+        through = before_window(conversation)
     if through <= conversation.summarised_through:
         return
+    conversation.refresh_from_db(fields=["summary", "summarised_through"])
     waiting = conversation.messages.filter(pk__gt=conversation.summarised_through, pk__lte=through)
     if not (thread := list(waiting.filter(processed=True))):
         return
-    screen = Screen(conversation)
-    lines = conversation.summary.splitlines() + screen.lines(thread)
+    screen = Screen(conversation, thread)
+    lines = conversation.summary.splitlines() + screen.lines(with_replies=True)
     lines = _condensed(conversation, screen, lines, ROLLING_BYTES)
     with _changing_if_current(conversation.user):
         conversation.summary, conversation.summarised_through = "\n".join(lines), thread[-1].pk
@@ -119,8 +120,8 @@ def _changing_if_current(user: EndUser) -> Iterator[Changes]:
 def _draft_event(conversation: Conversation, *, use_llm: bool) -> Memory | None:
     """What a later conversation may know of this one. None when it was all small talk."""
     thread = list(conversation.messages.filter(processed=True))
-    screen = Screen(conversation)
-    lines = screen.facts_beside(thread) + screen.lines(thread, with_replies=False)
+    screen = Screen(conversation, thread)
+    lines = screen.other_facts() + screen.lines(with_replies=False)
     if not lines:
         return None
     lines = _condensed(conversation, screen, lines, EVENT_BYTES, use_llm=use_llm)

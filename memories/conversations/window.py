@@ -41,9 +41,15 @@ def window_of(user: EndUser, conversation_id: str) -> Window:
     return Window(conversation.summary, messages)
 
 
-def window_keys(conversation: Conversation) -> list[int]:
-    latest = list(conversation.messages.order_by("-pk").values_list("pk", "role")[:MOST_MESSAGES])
-    return [key for key, _ in latest[: _length([role for _, role in latest])]]
+def before_window(conversation: Conversation) -> int:
+    """The highest key that has left the window; 0 while newer messages wait to be read.
+
+    So a backlog is summarised once, at its end, and not after each of its jobs.
+    """
+    rows = conversation.messages.order_by("-pk").values_list("pk", "role", "processed")
+    latest = list(rows[: MOST_MESSAGES + 1])
+    older = latest[_length([role for _, role, _ in latest[:MOST_MESSAGES]]) :]
+    return older[0][0] if older and latest[0][2] else 0
 
 
 def _length(roles: list[str]) -> int:

@@ -16,7 +16,7 @@ from memories.models import Conversation, Job, JobStatus, Message, Role, Turn
 from memories.providers.llm import llm_enabled
 from memories.providers.remote import BadReply, ProviderError
 from memories.writing.pipeline import read_messages
-from memories.writing.queue import LeaseLost, check_lease, claim_turn, end_turn, keeping_lease
+from memories.writing.queue import LeaseLost, claim_turn, end_turn, keeping_lease
 
 logger = logging.getLogger(__name__)
 
@@ -31,12 +31,11 @@ def run_next_job() -> bool:
         return False
     # An erased user has taken their job along, and a lost turn is another worker's.
     with contextlib.suppress(EndUser.DoesNotExist, LeaseLost), keeping_lease(turn):
-        user = EndUser.objects.select_related("bot").get(pk=turn.user_id)
-        job = user.jobs.filter(status=JobStatus.PENDING).order_by("created_at").first()
+        pending = Job.objects.filter(user=turn.user_id, status=JobStatus.PENDING)
+        job = pending.select_related("user__bot").order_by("created_at").first()
         fault = _attempt(job, turn) if job else None
         with transaction.atomic():
-            lock_user(user)
-            check_lease(turn)
+            lock_user(job.user if job else turn.user)
             end_turn(turn, delay=_conclude(job, fault) if job else 0)
     return True
 
@@ -65,9 +64,10 @@ def _read_all(job: Job, turn: Turn) -> ProviderError | None:
         fault = read_messages(job, turn, batch) or fault
         if fault and not isinstance(fault, BadReply):  # a refused batch must not cost the others
             return fault
-    if messages and messages[0].conversation_id:
+    if messages and (conversation := messages[0].conversation):
+        conversation.user = job.user
         with contextlib.suppress(Overtaken, Conversation.DoesNotExist):  # the next job catches up
-            roll_summary(job.user.conversations.get(pk=messages[0].conversation_id))
+            roll_summary(conversation)
     return fault
 
 

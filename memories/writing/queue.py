@@ -11,19 +11,40 @@ from datetime import datetime, timedelta
 from celery import current_app
 from django.conf import settings
 from django.db import DatabaseError, connection, transaction
-from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from accounts.errors import Conflict
-from accounts.models import Bot, EndUser
+from accounts.models import EndUser
 from accounts.users import lock_user
 from memories.connection import release_connection
 from memories.models import Job, JobStatus, Turn
 
 logger = logging.getLogger(__name__)
 
+# These run for every message, and the ORM takes longer to build one than PostgreSQL to run it.
 JOIN_QUEUE = """
     INSERT INTO memories_turn (user_id, bot_id, due_at) VALUES (%s, %s, %s) ON CONFLICT DO NOTHING
+"""
+CLAIM_TURN = """
+    WITH bots AS MATERIALIZED (
+        SELECT id FROM accounts_bot bot
+        WHERE EXISTS (SELECT FROM memories_turn WHERE bot_id = bot.id AND due_at <= %(now)s)
+        ORDER BY random()
+    )
+    UPDATE memories_turn SET lease = %(lease)s, due_at = %(end)s
+    WHERE user_id = (
+        SELECT first.user_id FROM bots, LATERAL (
+            SELECT user_id FROM memories_turn WHERE bot_id = bots.id AND due_at <= %(now)s
+            ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED
+        ) first
+        LIMIT 1
+    )
+    RETURNING *
+"""
+MOVE_TURN = "UPDATE memories_turn SET lease = %s, due_at = %s WHERE user_id = %s AND lease = %s"
+LEAVE_QUEUE = """
+    DELETE FROM memories_turn turn WHERE user_id = %s AND lease = %s
+    AND NOT EXISTS (SELECT FROM memories_job WHERE user_id = turn.user_id AND status = 'pending')
 """
 
 _waiting_places = threading.BoundedSemaphore(settings.WEB_THREADS // 2)
@@ -35,10 +56,9 @@ class LeaseLost(Exception):
 
 def enqueue(user: EndUser) -> None:
     """Call it under the user's lock, in the transaction that makes a job pending."""
-    with connection.cursor() as cursor:
-        cursor.execute(JOIN_QUEUE, [user.pk, user.bot_id, timezone.now()])
-        if cursor.rowcount:  # else a worker is on its way, and stays until nothing is due
-            transaction.on_commit(wake_worker)
+    # If the user is queued already, a worker is on its way, and it stays until nothing is due.
+    if _changes_a_row(JOIN_QUEUE, user.pk, user.bot_id, timezone.now()):
+        transaction.on_commit(wake_worker)
 
 
 def wake_worker() -> None:
@@ -50,21 +70,13 @@ def wake_worker() -> None:
 
 def claim_turn() -> Turn | None:
     """Bots draw lots and their users queue, so that nobody's flood starves the others."""
-    due = Turn.objects.filter(due_at__lte=timezone.now())
-    bots = Bot.objects.filter(Exists(due.filter(bot=OuterRef("pk")))).order_by("?")
-    for bot_id in bots.values_list("pk", flat=True):
-        with transaction.atomic():
-            free = due.filter(bot=bot_id).select_for_update(skip_locked=True)
-            if turn := free.order_by("due_at").first():
-                turn.lease, turn.due_at = uuid.uuid4(), _lease_end()
-                turn.save(update_fields=["lease", "due_at"])
-                return turn
-    return None
+    terms = {"now": timezone.now(), "lease": uuid.uuid4(), "end": _lease_end()}
+    return next(iter(Turn.objects.raw(CLAIM_TURN, terms)), None)
 
 
 def check_lease(turn: Turn) -> None:
     """Call it in each transaction that writes, so that a stalled worker's result is dropped."""
-    if not _ours(turn).update(due_at=_lease_end()):
+    if not _renew(turn):
         raise LeaseLost
 
 
@@ -76,7 +88,7 @@ def keeping_lease(turn: Turn) -> Iterator[None]:
     def renew() -> None:
         while not done.wait(settings.JOB_LEASE_SECONDS / 4):
             try:
-                _ours(turn).update(due_at=_lease_end())
+                _renew(turn)
             except DatabaseError:
                 logger.warning("A lease could not be renewed.")
             finally:
@@ -91,10 +103,9 @@ def keeping_lease(turn: Turn) -> Iterator[None]:
 
 def end_turn(turn: Turn, *, delay: float = 0) -> None:
     """Go to the back of the queue, or leave it. Call it under the user's lock."""
-    if Job.objects.filter(user=turn.user_id, status=JobStatus.PENDING).exists():
-        _ours(turn).update(lease=None, due_at=timezone.now() + timedelta(seconds=delay))
-    else:
-        _ours(turn).delete()
+    ours, due_at = (turn.user_id, turn.lease), timezone.now() + timedelta(seconds=delay)
+    if not (_changes_a_row(LEAVE_QUEUE, *ours) or _changes_a_row(MOVE_TURN, None, due_at, *ours)):
+        raise LeaseLost
 
 
 def replay_job(*, job: Job) -> None:
@@ -125,8 +136,14 @@ def wait_for(job: Job) -> None:
         _waiting_places.release()
 
 
-def _ours(turn: Turn) -> QuerySet[Turn]:
-    return Turn.objects.filter(pk=turn.pk, lease=turn.lease)
+def _renew(turn: Turn) -> bool:
+    return _changes_a_row(MOVE_TURN, turn.lease, _lease_end(), turn.user_id, turn.lease)
+
+
+def _changes_a_row(statement: str, *values: int | datetime | uuid.UUID | None) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values)
+        return bool(cursor.rowcount)
 
 
 def _lease_end() -> datetime:

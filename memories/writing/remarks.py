@@ -8,8 +8,8 @@ from django.db.models import Q
 from accounts.models import EndUser
 from memories.changes import Changes
 from memories.flags import flag
-from memories.language.terms import terms
-from memories.models import FlagReason, Memory, Message, Role
+from memories.language.terms import normalise, terms
+from memories.models import FlagReason, Memory, Message, Role, Status
 from memories.tally import tally
 from memories.trash import MISREAD_GRACE, put_in_trash
 from memories.vocabulary import load_vocabulary
@@ -63,13 +63,25 @@ def _named(user: EndUser, target: Aim) -> list[Memory]:
         latest = user.memories.filter(content__icontains=word).order_by("-seq")[:CANDIDATES]
         near |= Q(pk__in=latest.values("pk"))
     # An old message that arrives late cannot mean what was said after it.
-    if not (memories := in_play(user, near & Q(last_said_at__lte=target.message.at))):
+    near &= Q(last_said_at__lte=target.message.at)
+    current = in_play(user, near)
+    if not (memories := current + _former_values(user, near, probe.content, current)):
         return []
     vectors = local_vectors([probe, *memories])
     likeness = (vectors[1:] @ vectors[0]).tolist()
     candidates = list(zip(map(claim_of, memories), likeness, strict=True))
     chosen = named_by(probe.content, candidates, load_vocabulary(user.bot.vocabulary))
     return [] if chosen is None else [memories[chosen]]
+
+
+def _former_values(user: EndUser, near: Q, words: str, current: list[Memory]) -> list[Memory]:
+    """Words that name an old home must not be taken for the one that followed it."""
+    still_said = normalise(" ".join(memory.content for memory in current))
+    return [
+        memory
+        for memory in user.memories.filter(near, status=Status.SUPERSEDED)
+        if (value := normalise(memory.value)) in normalise(words) and value not in still_said
+    ]
 
 
 def _just_said(user: EndUser, target: Aim) -> list[Memory]:
