@@ -1,0 +1,160 @@
+"""The rows of a CSV or JSON Lines file as people save them, each with its line number."""
+
+import csv
+import io
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import IO, Any
+
+from charset_normalizer import from_bytes
+from django.utils.translation import gettext as _
+
+from accounts.errors import Invalid
+
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+SEPARATORS = ",;\t|，"
+HEADER_WITHIN = 30  # lines, after any titles
+RULE = re.compile(r"[-=_*:|+\s]*")
+REMARK = re.compile(r"(?:#|//) .*|```\w*|(?:grand |sub)?totals?:?|[合总總小][计計][:：]?", re.I)
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    values: dict[str, Any] = field(default_factory=dict)
+    error: str = ""
+
+
+class Columns:
+    """`Columns({"query": ["question", "问题"], "answer": []}, key="query")`.
+
+    Each column has its other headings, best first. A header is a line that names `key`.
+    """
+
+    def __init__(self, headings: Mapping[str, Sequence[str]], *, key: str) -> None:
+        self.key = key
+        self._headings = {
+            name: [_plain(heading) for heading in (name, *others)]
+            for name, others in headings.items()
+        }
+
+    def pick(self, record: Mapping[str, Any]) -> dict[str, Any]:
+        """The known fields under our names, without the empty ones."""
+        given = {
+            _plain(heading[:100]): value.strip() if isinstance(value, str) else value
+            for heading, value in record.items()
+        }
+        picked = {}
+        for name, headings in self._headings.items():
+            for heading in headings:
+                if given.get(heading) not in (None, ""):
+                    picked[name] = given[heading]
+                    break
+        return picked
+
+    def named_by(self, cells: Iterable[str]) -> int:
+        """How many columns these cells name, if they are a header."""
+        named = self.pick(dict.fromkeys(cells, True))
+        return len(named) if self.key in named else 0
+
+
+class NoHeader(Invalid):
+    pass
+
+
+def read_rows(file: IO[bytes], columns: Columns) -> Iterator[Row]:
+    """A row that cannot be read has an `error`. A file that cannot be read raises `Invalid`."""
+    lines = decoded_lines(file.read())
+    if next((line for line in lines if not _is_filler([line])), "").lstrip().startswith("{"):
+        for row in json_rows(lines):
+            yield Row(row.line, columns.pick(row.values), row.error)
+    else:
+        yield from csv_rows(lines, columns)
+
+
+def decoded_lines(data: bytes) -> list[str]:
+    text = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    if text is None:
+        raise Invalid(_("This is not a text file. Save it as UTF-8 text or CSV."))
+    return io.StringIO(str(text).replace("\0", ""), newline=None).readlines()
+
+
+def json_rows(lines: Iterable[str]) -> Iterator[Row]:
+    """With the file's own keys."""
+    for number, line in enumerate(lines, 1):
+        if _is_filler([line]):
+            continue
+        try:
+            values = json.loads(line.strip().removesuffix(","), strict=False)
+        except (ValueError, RecursionError):
+            values = None
+        if isinstance(values, dict):
+            yield Row(number, values)
+        else:
+            yield Row(number, error=_("This is not one complete JSON object."))
+
+
+def csv_rows(lines: Sequence[str], columns: Columns) -> Iterator[Row]:
+    separator, start, header = _find_header(lines, columns)
+    for number, cells in _records(lines, separator, start):
+        if cells is None:
+            yield Row(number, error=_("A quotation mark is not closed, or a cell is too long."))
+        elif _is_filler(cells) or cells == header:
+            continue
+        elif len(header) == 1:
+            yield Row(number, {columns.key: separator.join(cells).strip()})
+        elif any(cell.strip() for cell in cells[len(header) :]):
+            error = _("More cells than headings. Put text that holds “%s” in quotation marks.")
+            yield Row(number, error=error % separator)
+        else:
+            yield Row(number, columns.pick(dict(zip(header, cells, strict=False))))
+
+
+def _find_header(lines: Sequence[str], columns: Columns) -> tuple[str, int, list[str]]:
+    """The separator and the line that name the most columns."""
+    candidates = [
+        (separator, number, cells)
+        for separator in SEPARATORS
+        for number in range(1, min(len(lines), HEADER_WITHIN) + 1)
+        for _line, cells in islice(_records([lines[number - 1]], separator, 0), 1)
+        if cells and columns.named_by(cells)
+    ]
+    if not candidates:
+        raise NoHeader(_("No header was found. One column must be headed “%s”.") % columns.key)
+    separator, number, header = max(candidates, key=lambda found: columns.named_by(found[2]))
+    while not header[-1].strip():
+        header.pop()
+    return separator, number, header
+
+
+def _records(
+    lines: Sequence[str], separator: str, start: int
+) -> Iterator[tuple[int, list[str] | None]]:
+    """Each record has its own reader, so that a stray quotation mark costs one line only."""
+    while start < len(lines):
+        rest = (lines[n].rstrip(" \n") + "\n" for n in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            cells, length = next(reader), reader.line_num
+        except csv.Error:
+            cells, length = None, 1
+        yield start + 1, cells
+        start += length
+
+
+def _is_filler(cells: Sequence[str]) -> bool:
+    """An empty row, a rule, a comment or a total."""
+    filled = [cell.strip() for cell in cells if not RULE.fullmatch(cell)]
+    if not filled:
+        return True
+    return bool(REMARK.fullmatch(filled[0])) and not any(map(str.isalpha, "".join(filled[1:])))
+
+
+def _plain(heading: str) -> str:
+    """Headings such as "Created At (UTC)", "createdAt" and "created_at" are the same."""
+    heading = unicodedata.normalize("NFKC", heading).partition("(")[0]
+    return "".join(filter(str.isalnum, heading.casefold()))
