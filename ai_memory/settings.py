@@ -203,6 +203,8 @@ CELERY_BEAT_SCHEDULE = {
         "profiles.tasks.catch_up_profiles": 600,
         "review.tasks.record_figures": 60,
         "review.tasks.drop_expired": 3600,
+        "transfer.tasks.advance_imports": 10,
+        "transfer.tasks.tidy_imports": 60,
     }.items()
 }
 

@@ -5,7 +5,7 @@ linger in other rows (messages, summaries, queries, comments) are found by `Trac
 Raising `erasures` makes every cache reload, and every job in flight start over from what is left.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
@@ -22,6 +22,9 @@ from memories.traces import GAP, Traces
 from memories.trash import withdraw
 from memories.upkeep.dissolving import dissolve_groups
 from memories.vocabulary import load_vocabulary
+
+# For apps above that hold text with no foreign key to a memory. They add theirs in `ready()`.
+after_erasure: list[Callable[[EndUser], None]] = []
 
 
 def erase_memories(*, user: EndUser, ids: Iterable[UUID], actor: str) -> int:
@@ -112,6 +115,8 @@ def _erase(
         revision=user.revision, erasures=F("erasures") + 1, changed_at=timezone.now()
     )
     dissolve_groups(user, doomed)
+    for hook in after_erasure:
+        hook(user)
     drop_index(user)
     audit(action, actor=actor, user=user, ids=keys)
     return len(memories)

@@ -85,7 +85,11 @@ def _messages(user: EndUser) -> list[dict[str, Any]]:
             "at": message.local_time,
             "remember": message.remember,
             "metadata": message.metadata,
+            "valid_until": message.valid_until,
             "processed": message.processed,
+            "summarised": bool(
+                message.conversation and message.pk <= message.conversation.summarised_through
+            ),
         }
         for message in user.messages.select_related("conversation")
     ]

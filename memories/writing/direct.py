@@ -23,7 +23,9 @@ from memories.writing.reconcile import add_repeat, resolve_conflicts
 MAX_MEMORIES = 1000
 
 
-def store_memories(*, user: EndUser, items: Sequence[Mapping[str, Any]]) -> list[Memory]:
+def store_memories(
+    *, user: EndUser, items: Sequence[Mapping[str, Any]], erasures: int | None = None
+) -> list[Memory]:
     """One memory for each item: the new one, or the identical one that was there already.
 
     An item has `content`, and may have `at`, `conversation_id` and other fields of `Memory`.
@@ -32,7 +34,7 @@ def store_memories(*, user: EndUser, items: Sequence[Mapping[str, Any]]) -> list
     vocabulary = load_vocabulary(user.bot.vocabulary)
     drafts = [draft_from(item, vocabulary) for item in items]
     make_searchable(user, drafts)
-    with changing(user) as changes:
+    with changing(user, erasures=erasures) as changes:
         refuse_if_paused(user)
         shelf = _Shelf(changes, drafts, vocabulary)
         return [shelf.take(draft) for draft in drafts]

@@ -18,6 +18,10 @@ IMPERSONAL = {
     "memories.Calibration",
     "memories.DailyCount",
     "memories.Evaluation",
+    "review.PasswordLink",
+    "review.Playground",
+    "review.RecallsCounted",
+    "review.SignInAttempt",
     "sessions.Session",  # staff only
 }
 
