@@ -8,5 +8,5 @@ class ProjectConfig(AppConfig):
 
     def ready(self) -> None:
         # Binds every `shared_task` to our broker. Not done on import of the package, which
-        # `ai-memory --help` and granian's master process would pay for.
+        # `ai-memory --help` and the supervisor would pay for.
         import_module("ai_memory.celery")

@@ -69,3 +69,4 @@ def create_app(**options: Any) -> App:
 app = create_app()
 app.set_default()  # for `shared_task` in every thread, not only this one
 app.autodiscover_tasks()
+app.autodiscover_tasks(["memories.upkeep"])

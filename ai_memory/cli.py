@@ -17,8 +17,10 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 SERVICES = {"serve", "web", "worker", "beat"}
 WITHOUT_DATABASE = {"check", "collectstatic", "compilemessages", "diffsettings", "findstatic"}
 WITHOUT_DATABASE |= {"makemessages", "spectacular"}
+WITHOUT_DATABASE |= {"serve"}  # which sees to its own
 # These look at the schema as it is, or change it themselves.
 WITHOUT_MIGRATING = {"migrate", "makemigrations", "showmigrations", "sqlmigrate", "dbshell"}
+WITHOUT_MIGRATING |= {"backup"}
 
 
 def main() -> None:
@@ -39,6 +41,10 @@ def main() -> None:
     try:
         if arguments[0] == "help" or {"--help", "-h"} & set(arguments):
             _describe(arguments)
+        elif arguments == ["serve"]:
+            from ai_memory.runtime.serving import serve
+
+            serve()
         else:
             _run(arguments)
     except (StartError, ImproperlyConfigured) as error:
@@ -64,7 +70,7 @@ def _run(arguments: list[str]) -> None:
 
     django.setup()
     command = arguments[0]
-    if command in {"serve", "web"}:
+    if command == "web":
         check_port()  # before anything is fetched or started
     with ExitStack() as stack:
         if command in get_commands() and command not in WITHOUT_DATABASE:

@@ -1,6 +1,7 @@
 """Celery's broker: a pgmq queue in the service's own database, or CELERY_BROKER_URL."""
 
 import os
+from importlib.util import find_spec
 from typing import Any
 
 import psycopg
@@ -19,6 +20,10 @@ def outside_broker_url() -> str:
     url = os.environ.get("CELERY_BROKER_URL", "")
     if url and not url.startswith(("redis://", "rediss://", "redis+socket://", "sentinel://")):
         raise ImproperlyConfigured("CELERY_BROKER_URL must name Redis, as in redis://HOST:6379/0.")
+    if url and not find_spec("redis"):
+        raise ImproperlyConfigured(
+            "CELERY_BROKER_URL needs the redis extra: pip install '.[redis]'"
+        )
     return url
 
 

@@ -23,10 +23,6 @@ def cache_dir() -> Path:
     return _folder("AI_MEMORY_CACHE_DIR", "/var/cache", platformdirs.user_cache_path(APP_NAME))
 
 
-def secret_key() -> str:
-    return stored_secret(data_dir() / "secret-key")
-
-
 def stored_secret(path: Path) -> str:
     """The secret kept in this file, generated on first use."""
     try:

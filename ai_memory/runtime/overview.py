@@ -7,7 +7,7 @@ from pathlib import Path
 import django
 
 PROJECT = Path(__file__).parents[2]
-APPS = ["ai_memory", "accounts", "memories", "profiles", "review"]
+APPS = ["ai_memory", "accounts", "memories", "profiles", "review", "transfer"]
 COMMANDS = "management/commands/[!_]*.py"
 
 

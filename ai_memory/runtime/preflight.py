@@ -8,7 +8,10 @@ import sys
 import time
 from contextlib import suppress
 
+import django
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.utils.module_loading import import_string
 
 from ai_memory.runtime import StartError
 from ai_memory.runtime.roles import listening_address
@@ -37,27 +40,52 @@ def check_port() -> None:
             time.sleep(0.1)
 
 
-def prepare_embedder() -> None:
-    """Fetch the local model in a process of its own, which keeps onnxruntime out of this one."""
-    with subprocess.Popen([sys.executable, "-P", "-m", __name__], start_new_session=True) as fetch:
+def prepare() -> str:
+    """Migrate and fetch the model in a process that ends. Returns what there is to announce."""
+    command = [sys.executable, "-P", "-m", __name__]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, start_new_session=True
+    ) as preparing:
         try:
-            status = fetch.wait()
+            notices = preparing.communicate()[0]
         except KeyboardInterrupt:
             with suppress(ProcessLookupError):
-                os.killpg(fetch.pid, signal.SIGKILL)  # the converter too
+                os.killpg(preparing.pid, signal.SIGKILL)  # the model's converter too
             raise
-    if status < 0:
-        raise StartError("Preparing the embedding model was killed; is the machine out of memory?")
-    if status:
-        raise SystemExit(status)  # it has said why
+    if preparing.returncode < 0:
+        raise StartError("Preparing to start was killed; is the machine out of memory?")
+    if preparing.returncode:
+        raise SystemExit(preparing.returncode)  # it has said why
+    return notices
 
 
-if __name__ == "__main__":
+def prepare_embedder() -> None:
     from memories.providers import minilm
 
     try:
         minilm.prepare()
     except minilm.ModelUnavailableError as error:
-        sys.exit(str(error))
+        raise StartError(str(error)) from error
     except OSError as error:
-        sys.exit(f"Cannot keep the model in {settings.CACHE_DIR} ({error.strerror}).")
+        raise StartError(
+            f"Cannot keep the model in {settings.CACHE_DIR} ({error.strerror}); "
+            "set AI_MEMORY_CACHE_DIR to a folder that you can write to."
+        ) from error
+
+
+def _prepare_here() -> None:
+    from ai_memory.runtime import schema
+
+    django.setup()
+    schema.migrate_if_needed()
+    prepare_embedder()
+    for path in settings.START_NOTICES:
+        print(*import_string(path)(), sep="\n")
+    schema.disconnect()
+
+
+if __name__ == "__main__":
+    try:
+        _prepare_here()
+    except (StartError, ImproperlyConfigured) as error:
+        sys.exit(str(error))

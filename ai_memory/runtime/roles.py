@@ -1,18 +1,23 @@
 """The three kinds of process: web, worker and beat.
 
 `serve` starts each as `python -m ai_memory.runtime.roles ROLE PARENT_PID`, which loads no more
-than the role needs: neither beat nor granian's master process ever imports the models.
+than the role needs: beat never imports the models.
 """
 
-import atexit
+import copy
+import gc
 import os
 import socket
 import sys
+import tempfile
 import threading
 import time
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
+import django
 from django.conf import settings
 from django.utils.module_loading import import_string
 
@@ -20,12 +25,15 @@ APPLICATION = "ai_memory.asgi.application"
 # Open connections per web process: the chat proxy keeps hundreds of slow streams.
 CONNECTIONS = 2048
 FINISH_REQUESTS_SECONDS = 5
+# Beside those that run jobs, so that a backlog never holds up periodic work.
+SPARE_WORKER_THREADS = 2
 
 
 def run_web() -> None:
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
+    from granian.server.mp import WorkerProcess
 
     server = Granian(
         APPLICATION,
@@ -36,28 +44,52 @@ def run_web() -> None:
         websockets=False,
         backpressure=CONNECTIONS,
         log_level=LogLevels.warning,
+        log_dictconfig=copy.deepcopy(settings.LOGGING),
         log_access=False,  # sign-in links are in URLs
         respawn_failed_workers=True,
         respawn_interval=0,
         workers_kill_timeout=FINISH_REQUESTS_SECONDS,
     )
-    # By its importable name, since this module may be running as __main__.
-    loader = import_string("ai_memory.runtime.roles.load_application")
-    server.serve(target_loader=partial(loader, os.getpid()), wrap_loader=False)
+    # Forked, the web processes share one copy of the code and the model. granian would spawn them.
+    WorkerProcess._spawn_method = "fork"
+    with _folder_for_metrics():
+        application = _load_application()
+        loader = partial(_enter_web_process, application, os.getpid())
+        server.serve(target_loader=loader, wrap_loader=False)
 
 
-def load_application(master_pid: int) -> object:
+def _load_application() -> object:
+    application = import_string(APPLICATION)
+    str(settings.SECRET_KEY)  # it may be in the database, and no request should have to wait
+    gc.freeze()  # or the collector, by walking these objects, would unshare their pages
+    return application
+
+
+def _enter_web_process(application: object, master_pid: int) -> object:
     exit_with_parent(master_pid)
-    # granian's threads can abort an interpreter that is shutting down. This handler runs last.
-    atexit.register(os._exit, 0)
-    return import_string(APPLICATION)
+    return application
+
+
+@contextmanager
+def _folder_for_metrics() -> Iterator[None]:
+    """prometheus_client adds up the processes' counts there. It reads the name on import."""
+    if not settings.METRICS_KEY:
+        yield
+        return
+    with tempfile.TemporaryDirectory(prefix="ai-memory-metrics-") as folder:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        yield
 
 
 def run_worker() -> None:
+    django.setup()
     from ai_memory.celery import app
+    from ai_memory.heartbeat import HeartbeatStep
 
+    app.steps["consumer"].add(HeartbeatStep)
     # Threads share one copy of the embedder, and their calls to an LLM overlap.
-    options = ["--pool=threads", f"--concurrency={settings.WORKER_THREADS}", "--loglevel=WARNING"]
+    threads = settings.WORKER_THREADS + SPARE_WORKER_THREADS
+    options = ["--pool=threads", f"--concurrency={threads}", "--loglevel=WARNING"]
     options += ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     app.start(["--quiet", "worker", *options])

@@ -37,7 +37,7 @@ def migrate_if_needed() -> None:
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             print("Migrating the database", file=sys.stderr)
             call_command("migrate", interactive=False, verbosity=0)
-    disconnect()  # `serve` itself needs no connection from here on
+    disconnect()  # a process that forks next must hold no connection
 
 
 def disconnect() -> None:

@@ -1,6 +1,7 @@
 """Keeps web, worker, beat and the embedded database running, and stops them together."""
 
 import http.client
+import logging
 import os
 import signal
 import subprocess
@@ -8,7 +9,6 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from urllib.parse import urlsplit
 
 from django.conf import settings
 
@@ -19,6 +19,8 @@ FINISH_SECONDS = roles.FINISH_REQUESTS_SECONDS + 3
 # A process that dies younger than this is restarted after a pause that doubles each time.
 STEADY_SECONDS = 30
 LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+logger = logging.getLogger(__name__)
 
 
 class Child:
@@ -47,7 +49,9 @@ class Child:
             young = now - self.started_at < STEADY_SECONDS
             self.pause = min(self.pause * 2 + 0.5, STEADY_SECONDS) if young else 0
             self.restart_at = now + self.pause
-            _report(f"The {self.role} process ended ({self.process.returncode}); restarting it.")
+            logger.error(
+                "The %s process ended (%s); restarting it.", self.role, self.process.returncode
+            )
         if self.restart_at is not None and now >= self.restart_at:
             self.restart_at = None
             self._start()
@@ -67,9 +71,8 @@ class Child:
             os.killpg(self.process.pid, signal.SIGKILL)
 
 
-def supervise(*, on_ready: Callable[[], None]) -> None:
+def supervise(database: EmbeddedPostgres | None, *, on_ready: Callable[[], None]) -> None:
     """Run until interrupted. The caller keeps the embedded database, if there is one, in use."""
-    database = None if settings.DATABASE_URL else EmbeddedPostgres(settings.DATA_DIR)
     children: list[Child] = []
     try:
         children.extend(Child(role) for role in roles.ROLES)
@@ -101,19 +104,15 @@ def _answers() -> bool:
     address = roles.listening_address()
     web = http.client.HTTPConnection(LOOPBACK.get(address, address), settings.PORT, timeout=2)
     with closing(web), suppress(OSError, http.client.HTTPException):
-        web.request("GET", "/healthz", headers={"Host": urlsplit(settings.ORIGIN).netloc})
+        web.request("GET", "/healthz")
         return web.getresponse().status < http.HTTPStatus.INTERNAL_SERVER_ERROR
     return False
 
 
 def _revive_database(database: EmbeddedPostgres) -> None:
-    _report("PostgreSQL ended; restarting it.")
+    logger.error("PostgreSQL ended; restarting it.")
     try:
         database.ensure_started()
     except StartError as error:  # a full disk, say: keep trying until someone makes room
-        _report(str(error))
+        logger.error("%s", error)
         time.sleep(5)
-
-
-def _report(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
