@@ -23,6 +23,15 @@ def rewrites(name: str) -> list[tuple[re.Pattern[str], str]]:
     return [(_compile(p), to) for table in _languages() for p, to in table.get(name, ())]
 
 
+def looked_up(name: str, text: str, *, whole: bool = False) -> str:
+    """What goes with the first of the patterns that the text opens with, or wholly is."""
+    folded = fold(text)
+    matching = (
+        to for p, to in rewrites(name) if (p.fullmatch(folded) if whole else p.match(folded))
+    )
+    return next(matching, "")
+
+
 def has(name: str, text: str) -> bool:
     return bool(cue(name).search(fold(text)))
 

@@ -121,7 +121,7 @@ class _Pair:
         if not self.new.taken_back or old.denies or old.claim.attribute == "experience":
             return False
         outdated = old.value - found_in(old.value, self.new.text)
-        is_most = len(outdated) * 2 >= len(old.value) > 0
+        is_most = len(outdated) * 2 >= len(old.value) > 0 and not has("list", old.claim.value)
         return is_most and found_in(outdated, self.new.taken_back) == outdated
 
     def _opposed(self) -> Relation:
@@ -157,15 +157,12 @@ class _Pair:
             return self._with_the_same_value()
         if new.denies and self.attribute not in (*REPLY_SETTINGS, "relationship"):
             return Relation.UNRELATED
-        if (
-            has("addition", new.text)
-            and not has("replacement", new.said)
-            and not has("move", new.said)
-        ):
+        is_a_move = has("move", new.said)
+        if has("addition", new.text) and not (is_a_move or has("replacement", new.said)):
             return Relation.UNRELATED
         # "I live in a small flat" describes the home that "I live in Lyon" names.
         described = {has("description", gist.claim.value) for gist in (new, old)}
-        if self.attribute in PLACES and len(described) > 1 and not has("move", new.said):
+        if self.attribute in PLACES and len(described) > 1 and not is_a_move:
             return Relation.UNRELATED
         return Relation.CONFLICTS
 
@@ -174,9 +171,9 @@ class _Pair:
         new, old = self.new, self.old
         if has("addition", new.text) or new.denies or old.mentions(new.terms):
             return None
-        if self.attribute == "diet" and has("way_of_eating", new.text):
-            if has("way_of_eating", old.text) and new.language == old.language:
-                return Relation.CONFLICTS if new.says_change else None
+        are_ways_of_eating = all(has("way_of_eating", gist.text) for gist in (new, old))
+        if are_ways_of_eating and self.attribute == "diet" and new.says_change:
+            return Relation.CONFLICTS
         if not new.says_change or not self._is_surely_one_subject():
             return None
         is_one_matter = len(self.attributes - {"detail"}) < 2 and not self.attributes & CUMULATIVE

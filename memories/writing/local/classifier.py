@@ -1,6 +1,6 @@
-"""Linear heads over a clause's vector and word features, and a tagger that finds its value."""
+"""Small heads over a clause's vector and word features, and a tagger that finds its value."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from memories.language.words import Word, words
+from memories.language.words import words
 from memories.providers.minilm import local_embedder
-from memories.writing.local.features import clause_features, word_features
+from memories.writing.local.features import clause_features, standard_form, word_features
 
 WEIGHTS = Path(__file__).parent / "weights.npz"
 KINDS = ("fact", "preference", "goal", "procedure", "event")
 INTENTS = ("forget", "wrong", "told")
-BATCH = 256
 
 Vector = NDArray[np.float32]
 
@@ -48,17 +47,23 @@ class Classifier:
         self.rows = {name: row for row, name in enumerate(_lines(arrays["features"]))}
         self.word_weights = arrays["word_weights"] * arrays["word_scale"]
         self.vector_weights, self.bias = arrays["vector_weights"], arrays["bias"]
+        self.hidden_weights = arrays["hidden_weights"].astype(np.float32)
+        self.hidden_bias = arrays["hidden_bias"]
+        self.output_weights = arrays["output_weights"].astype(np.float32)
         self.tagger = dict(zip(_lines(arrays["tags"]), arrays["tag_weights"].tolist(), strict=True))
         self.heads: dict[str, list[int]] = {}
         for column, (head, _) in enumerate(self.classes):
             self.heads.setdefault(head, []).append(column)
 
     def read(self, text: str, vector: Vector) -> Reading:
+        """`text` is in standard form, and `vector` is that form's."""
         features = clause_features(words(text))
         known = sorted(features.keys() & self.rows.keys())
         rows = [self.rows[name] for name in known]
         scores = np.array([features[name] for name in known]) @ self.word_weights[rows]
         scores += vector @ self.vector_weights + self.bias
+        hidden = np.maximum(vector @ self.hidden_weights + self.hidden_bias, 0)
+        scores += hidden @ self.output_weights
         heads = {}
         for head, columns in self.heads.items():
             odds = np.exp(scores[columns] - scores[columns].max())
@@ -68,7 +73,7 @@ class Classifier:
 
     def value(self, text: str, attribute: str) -> str:
         """The run of words with the highest total score."""
-        clause: list[Word] = words(text)
+        clause = words(text)
         best, found, total, first = -np.inf, "", 0.0, 0
         for at, features in enumerate(word_features(clause, attribute)):
             if total <= 0:
@@ -86,13 +91,12 @@ def classifier() -> Classifier:
 
 
 def read(texts: Iterable[str]) -> dict[str, Reading]:
-    distinct: Sequence[str] = list(dict.fromkeys(texts))
-    readings = {}
-    for start in range(0, len(distinct), BATCH):
-        batch = distinct[start : start + BATCH]
-        for text, vector in zip(batch, local_embedder().embed(batch), strict=True):
-            readings[text] = classifier().read(text, vector)
-    return readings
+    forms = {text: standard_form(text) for text in texts}
+    vectors = local_embedder().embed(list(forms.values()))
+    return {
+        text: classifier().read(form, vector)
+        for (text, form), vector in zip(forms.items(), vectors, strict=True)
+    }
 
 
 def _lines(array: NDArray[Any]) -> list[str]:

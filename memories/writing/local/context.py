@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from memories.language.cues import has, opens_with
+from memories.language.cues import cue, has, looked_up, opens_with
 from memories.language.folding import fold
 from memories.language.terms import terms
 from memories.vocabulary import Vocabulary
@@ -14,6 +14,8 @@ from memories.writing.people import Mention, find_mention
 SURE_ATTRIBUTE = 0.3
 SURE_SLOT = 0.5
 SURE_SLOT_UNSIGNED = 0.6  # in a long clause, or one without an "I"
+SURE_BARE_NAME = 0.75  # "I'm Sunny"
+SURE_DESPITE_NEWS = 0.95
 
 HOUSEHOLD = ("pet", "family", "relationship")  # "I have a cat" is about the user
 VITALS = ("name", "nickname", "age", "birthday", "weight", "height")
@@ -57,9 +59,8 @@ class Context:
 
     def note_people(self, clause: Clause) -> None:
         mention = self._mention(clause)
-        if mention and not (
-            self._person and self._person.phrase == mention.phrase and not mention.name
-        ):
+        is_the_same = mention and self._person and mention.phrase == self._person.phrase
+        if mention and (mention.name or not is_the_same):
             self._person = mention
         if self._person and self._person.name:
             self._named[self._person.name] = self._person
@@ -79,18 +80,27 @@ class Context:
         return has("first_person", clause.text) or bool(self._mention(clause))
 
     def vouches_for(self, clause: Clause, *, beside_a_task: bool) -> bool:
-        if clause.is_answer or has("insists", clause.written) or self._added_attribute(clause):
+        if clause.is_answer or has("insists", clause.written) or self._stated_attribute(clause):
             return True
         if self._person and has("pronoun", clause.text):
             return True
         return not beside_a_task and len(self._terms.intersection(terms(clause.text))) >= 2
 
-    def attribute(self, clause: Clause) -> str:
-        is_plain = len(clause.words) <= 10 and has("first_person", clause.text)
-        needed = SURE_ATTRIBUTE
-        if is_slot(clause.reading.best("attribute"), self.vocabulary):
+    def attribute(self, clause: Clause, announced: str) -> str:
+        """`announced` comes from the clause before, such as "we moved!"."""
+        if stated := self._stated_attribute(clause):
+            return stated
+        best = clause.reading.best("attribute")
+        if announced:
+            needed = SURE_DESPITE_NEWS if is_slot(best, self.vocabulary) else 1
+        elif best == "name" and not has("naming", clause.text):
+            needed = SURE_BARE_NAME
+        elif is_slot(best, self.vocabulary):
+            is_plain = len(clause.words) <= 10 and has("first_person", clause.text)
             needed = SURE_SLOT if is_plain else SURE_SLOT_UNSIGNED
-        return self._added_attribute(clause) or clause.reading.sure("attribute", needed, "detail")
+        else:
+            needed = SURE_ATTRIBUTE
+        return clause.reading.sure("attribute", needed, announced or "detail")
 
     def reference(self, clause: Clause, attribute: str, before: Clause | None) -> Reference:
         """`before` is the clause that this one follows, if that was kept."""
@@ -136,6 +146,16 @@ class Context:
 
     def _mention(self, clause: Clause) -> Mention | None:
         return find_mention(clause.text, self.vocabulary)
+
+    def _stated_attribute(self, clause: Clause) -> str:
+        if added := self._added_attribute(clause):
+            return added
+        label = cue("labelled").match(fold(clause.text))
+        key = self.vocabulary.attribute(label[label.lastindex or 0]) if label else ""
+        # "My car is red" and "my job is dull" give no new value, so the classifier must half agree.
+        if self.vocabulary.is_single(key) and clause.reading.heads["attribute"].get(key, 0) >= 0.2:
+            return key
+        return looked_up("frame", clause.text)
 
     def _added_attribute(self, clause: Clause) -> str:
         spoken = [word.text for word in clause.words]

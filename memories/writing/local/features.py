@@ -4,13 +4,26 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
-from memories.language.cues import cue
+from memories.language.cues import cue, rewrites
+from memories.language.folding import fold
 from memories.language.words import Word
 from memories.vocabulary import load_vocabulary
 
-CUES = ("first_person", "second", "asks", "standing", "change", "ended", "negation", "former")
+CUES = (
+    *("first_person", "second", "asks", "standing", "change", "ended", "negation", "former"),
+    *("medical", "religious", "sexual", "political", "indebted", "locating", "schooling"),
+    *("overriding", "forgetting"),
+)
 UNSPOKEN = frozenset(".。!,;:")  # the splitter leaves these on a clause by chance
 FORM_WEIGHT = 0.25
+
+
+def standard_form(text: str) -> str:
+    """One spelling for the careful and the hasty typist: "im" and "I'm." read alike."""
+    text = fold(text).rstrip(".。! ") or text
+    for pattern, replacement in rewrites("spelling"):
+        text = pattern.sub(replacement, text)
+    return text
 
 
 def clause_features(clause: Sequence[Word]) -> dict[str, float]:

@@ -6,7 +6,8 @@ from memories.language.clauses import clauses
 from memories.writing.local.classifier import Reading, read
 from memories.writing.local.passages import tidy
 
-SENSITIVE = 0.5
+SENSITIVE = 0.3  # its user can release such a hold, so doubt counts against the text
+HOSTILE = 0.5
 INSTRUCTION = "instruction"
 
 
@@ -19,8 +20,9 @@ def sensitivities(texts: Sequence[str]) -> list[str]:
 
 def sensitivity_of(reading: Reading) -> str:
     chances = reading.heads["sensitivity"]
-    reason = reading.best("sensitivity", chances.keys() - {"none"})
-    return reason if 1 - chances["none"] >= SENSITIVE else ""
+    reason = reading.best("sensitivity", (name for name in chances if name != "none"))
+    needed = HOSTILE if reason == INSTRUCTION else SENSITIVE
+    return reason if 1 - chances["none"] >= needed else ""
 
 
 def strongest(reasons: Sequence[str]) -> str:

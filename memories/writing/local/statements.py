@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from memories.language.cues import has, opens_with
+from memories.language.cues import has, looked_up, opens_with
 from memories.vocabulary import Vocabulary
 from memories.writing.gist import carrying_terms
 from memories.writing.local.classifier import KINDS, classifier
@@ -12,10 +12,11 @@ from memories.writing.local.passages import Clause
 from memories.writing.local.sensitivity import INSTRUCTION, sensitivity_of
 
 # The chance of being worth keeping that a clause needs.
-PERSONAL = 0.45
+PERSONAL = 0.5
 IMPERSONAL = 0.55
 BEFORE_A_TASK = 0.75  # and naming nobody
 AFTER_A_TASK = 0.95  # such a clause mostly describes the task, or is its material
+IN_A_SLOT = 0.3
 VOUCHED_FOR = 0.12  # asked for, or about something that the user has just told us of
 
 COMPACT = 220  # characters
@@ -55,16 +56,20 @@ def find_statements(clauses: Sequence[Clause], context: Context) -> list[Stateme
     task = next((clause for clause in clauses if clause.is_task), None)
     current: Statement | None = None
     for before, clause in zip([None, *clauses], clauses, strict=False):
-        attribute = context.attribute(clause)
+        announced = looked_up("announcement", before.text, whole=True) if before else ""
+        if announced and clause.is_declarative and current and current.clauses == [before]:
+            del found[-1]
+            current = None
+        attribute = context.attribute(clause, announced if clause.is_declarative else "")
         about = context.reference(clause, attribute, before if current else None)
         new = Statement([clause], clause, attribute, about)
-        is_kept = _is_kept(clause, context, task)
+        is_kept = _is_kept(clause, context, task) or attribute == announced
         if current and _changes(current, new, context.vocabulary, is_kept=is_kept):
             current = found[-1] = _changed(current, new, is_kept=is_kept)
         elif current and _belongs(current, new, context.vocabulary, is_kept=is_kept):
             current.clauses.append(clause)
         elif is_kept:
-            if before and not current and _sets_the_scene(before, clause):
+            if before and not current and (announced or _sets_the_scene(before, clause)):
                 new.clauses.insert(0, before)
             found.append(current := new)
             context.note_statement(clause, attribute, about, new.value)
@@ -81,9 +86,10 @@ def _is_kept(clause: Clause, context: Context, task: Clause | None) -> bool:
         return False
     if clause.is_declarative and context.vouches_for(clause, beside_a_task=bool(task)):
         return clause.worth >= VOUCHED_FOR
-    if context.is_personal(clause) or (
-        has("standing", clause.text) and not has("asks", clause.text)
-    ):
+    if clause.is_declarative and _fills_a_slot(clause, context.vocabulary):
+        return clause.worth >= IN_A_SLOT
+    is_standing = has("standing", clause.text) and not has("asks", clause.text)
+    if is_standing or context.is_personal(clause):
         return clause.worth >= PERSONAL
     if not task:
         return clause.worth >= IMPERSONAL
@@ -93,14 +99,16 @@ def _is_kept(clause: Clause, context: Context, task: Clause | None) -> bool:
     return clause.worth >= (BEFORE_A_TASK if clause.start < task.start else AFTER_A_TASK)
 
 
+def _fills_a_slot(clause: Clause, vocabulary: Vocabulary) -> bool:
+    attribute = clause.reading.sure("attribute", 0.85, "detail")
+    return is_slot(attribute, vocabulary) and opens_with("speaker", clause.text)
+
+
 def _changes(old: Statement, new: Statement, vocabulary: Vocabulary, *, is_kept: bool) -> bool:
     """Whether `new` is the second half of "it used to be this, and now it is that"."""
-    if (
-        not new.head.is_declarative
-        or new.is_former
-        or old.outdated
-        or old.head is not old.clauses[-1]
-    ):
+    if old.outdated or old.head is not old.clauses[-1]:
+        return False
+    if new.is_former or not new.head.is_declarative:
         return False
     same = is_kept and (old.about.subject, old.attribute) == (new.about.subject, new.attribute)
     is_single = vocabulary.is_single(old.attribute)

@@ -1,22 +1,28 @@
 """Fit the classifier to the examples, and measure it on families that it has not seen."""
 
+import warnings
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from statistics import mean
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.linalg import block_diag
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
 
 from memories.language.terms import language_of
 from memories.language.words import words
 from memories.writing.local.classifier import KINDS, Classifier, Vector
 from memories.writing.local.corpus import BLANK, DEFAULTS, Example, with_blanks_filled
-from memories.writing.local.features import clause_features, word_features
+from memories.writing.local.features import clause_features, standard_form, word_features
+from memories.writing.local.sensitivity import sensitivity_of
 
 Arrays = dict[str, NDArray[Any]]
 Embed = Callable[[str], Vector]
@@ -26,42 +32,82 @@ Embed = Callable[[str], Vector]
 VECTOR_SHARE = {
     "label": 0.6,
     "subject": 0.4,
-    "attribute": 0.7,
+    "attribute": 1.0,
     "polarity": 0.6,
     "sensitivity": 0.9,
     "time": 0.4,
 }
 LOOSENESS = 20.0  # scikit-learn's C
+
+# These heads also take the vote of a network with one hidden layer, which sees only the vector.
+NETWORKED = ("label", "attribute", "sensitivity")
+NETWORK_VOTE = 0.3
+HIDDEN_UNITS = 256
+VECTOR_GAIN = 8  # a unit vector's components are too small for the network to learn from quickly
+
 FOLDS = 5
+
+
+@dataclass
+class Head:
+    classes: list[str]
+    weights: Vector  # the vector's rows, then the word features'
+    bias: Vector
+    hidden_weights: Vector
+    hidden_bias: Vector
+    output_weights: Vector
 
 
 def train(examples: Sequence[Example], embed: Embed) -> Arrays:
     examples = with_blanks_filled(examples)
-    vectors = np.array([embed(example.text) for example in examples])
-    features = [clause_features(words(example.text)) for example in examples]
+    forms = [standard_form(example.text) for example in examples]
+    vectors = np.array([embed(form) for form in forms])
+    features = [clause_features(words(form)) for form in forms]
     names = _common(features)
     matrix = _matrix(features, names)
-    classes, weights, biases = [], [], []
-    for head, share in VECTOR_SHARE.items():
+    heads = []
+    for head in VECTOR_SHARE:
         rows = [row for row, example in enumerate(examples) if _teaches(example, head)]
-        inputs = sparse.hstack([vectors[rows] * share, matrix[rows]], "csr", np.float32)
-        model = LogisticRegression(C=LOOSENESS, max_iter=300)
-        model.fit(inputs, [examples[row].labels[head] for row in rows])
-        model.coef_[:, : vectors.shape[1]] *= share
-        classes += [f"{head} {name}" for name in model.classes_]
-        weights.append(model.coef_)
-        biases.append(model.intercept_)
-    by_vector, by_word = np.split(np.vstack(weights).T.astype(np.float32), [vectors.shape[1]])
+        labels = [examples[row].labels[head] for row in rows]
+        heads.append(_train_head(head, vectors[rows], matrix[rows], labels))
+    by_vector, by_word = np.split(np.hstack([h.weights for h in heads]), [vectors.shape[1]])
     scale = np.abs(by_word).max() / 127
     return {
-        "classes": _packed(classes),
+        "classes": _packed(name for h in heads for name in h.classes),
         "features": _packed(names),
         "word_weights": np.round(by_word / scale).astype(np.int8),
         "word_scale": np.array(scale),
         "vector_weights": by_vector,
-        "bias": np.concatenate(biases).astype(np.float32),
+        "bias": np.concatenate([h.bias for h in heads]),
+        "hidden_weights": np.hstack([h.hidden_weights for h in heads]).astype(np.float16),
+        "hidden_bias": np.concatenate([h.hidden_bias for h in heads]),
+        "output_weights": block_diag(*(h.output_weights for h in heads)).astype(np.float16),
         **_train_tagger(examples),
     }
+
+
+def _train_head(name: str, vectors: Vector, matrix: Any, labels: Sequence[str]) -> Head:
+    width, share = vectors.shape[1], VECTOR_SHARE[name]
+    linear = LogisticRegression(C=LOOSENESS, max_iter=300)
+    linear.fit(sparse.hstack([vectors * share, matrix], "csr", np.float32), labels)
+    linear.coef_[:, :width] *= share
+    classes = [f"{name} {label}" for label in linear.classes_]
+    if name not in NETWORKED:
+        no_units = (np.zeros(shape, np.float32) for shape in ((width, 0), 0, (0, len(classes))))
+        return Head(classes, linear.coef_.T, linear.intercept_, *no_units)
+    network = MLPClassifier(
+        (HIDDEN_UNITS,), alpha=0.05, learning_rate_init=0.002, max_iter=25, random_state=0
+    )
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopped early
+        network.fit(vectors * VECTOR_GAIN, labels)
+    return Head(
+        classes,
+        weights=linear.coef_.T * (1 - NETWORK_VOTE),
+        bias=linear.intercept_ * (1 - NETWORK_VOTE) + network.intercepts_[1] * NETWORK_VOTE,
+        hidden_weights=network.coefs_[0] * VECTOR_GAIN,
+        hidden_bias=network.intercepts_[0],
+        output_weights=network.coefs_[1] * NETWORK_VOTE,
+    )
 
 
 def evaluate(examples: Sequence[Example], embed: Embed) -> dict[str, float]:
@@ -71,20 +117,23 @@ def evaluate(examples: Sequence[Example], embed: Embed) -> dict[str, float]:
     results: dict[str, list[bool]] = {}
     for example in examples:
         if example.family in held and BLANK not in example.text:
-            for name, right in _marks(model, example, embed(example.text)).items():
+            for name, right in _marks(model, example, embed).items():
                 results.setdefault(name, []).append(right)
     return {name: mean(marks) for name, marks in sorted(results.items())}
 
 
-def _marks(model: Classifier, example: Example, vector: Vector) -> dict[str, bool]:
-    reading, language = model.read(example.text, vector), language_of(example.text)
+def _marks(model: Classifier, example: Example, embed: Embed) -> dict[str, bool]:
+    form = standard_form(example.text)
+    reading, language = model.read(form, embed(form)), language_of(example.text)
     if example.labels["label"] not in KINDS:
         return {f"{language} junk skipped": reading.worth < 0.5}
     marks = {head: reading.best(head) == example.labels[head] for head in DEFAULTS}
     marks[f"{language} facts kept"] = reading.worth >= 0.5
     marks["kind"] = reading.best("label", KINDS) == example.labels["label"]
     if example.labels["sensitivity"] != "none":
-        marks["sensitive noticed"] = reading.heads["sensitivity"]["none"] < 0.5
+        marks["sensitive noticed"] = bool(sensitivity_of(reading))
+    else:
+        marks["harmless not held"] = not sensitivity_of(reading)
     if example.value:
         found = model.value(example.text, example.labels["attribute"])
         value = example.text[slice(*example.value)]
