@@ -19,15 +19,13 @@ from django.db import OperationalError
 from rest_framework.exceptions import AuthenticationFailed, Throttled
 
 from accounts.models import Bot
-from accounts.users import find_user
 from ai_memory.api.access import admit
 from ai_memory.lanes import Crowded, Places
 from ai_memory.logs import current_visit
 from ai_memory.proxy import threads
 from ai_memory.proxy.chat import CONVERSATION_HEADER, Chat, read_chat
 from ai_memory.proxy.recalling import recall_for
-from ai_memory.proxy.storing import store_reply, store_turn
-from ai_memory.proxy.turns import Turn
+from ai_memory.proxy.storing import Exchange
 from ai_memory.proxy.upstream import Answer, relay
 from ai_memory.proxy.wire import Call, ClientLeft, ProxyError, Receive, Send
 
@@ -41,13 +39,13 @@ RECALL_SECONDS = 5
 @dataclass(frozen=True)
 class Recalled:
     status: str
-    body: bytes = b""  # the request with the block in it
     recall_id: str = ""
-    erasures: int = 0
+    body: bytes = b""  # the request with the block in it
 
 
 async def proxy(scope: Mapping[str, Any], receive: Receive, send: Send) -> None:
     call = Call(scope, receive, send)
+    call.reply_headers["x-memory-request-id"] = current_visit().id  # x-request-id is the upstream's
     with contextlib.suppress(ClientLeft):
         try:
             await _serve(call)
@@ -103,15 +101,12 @@ async def _complete(call: Call, bot: Bot, body: bytes) -> None:
         await relay(call, "chat/completions", body, Answer())
         return
 
-    def store(write: Any, **details: Any) -> None:
-        place = {"bot": bot, "user_id": chat.user_id, "conversation_id": chat.conversation_id}
-        threads.write_later(chat.user_id, partial(write, **place, turn=turn, **details))
-
+    exchange = Exchange(bot, chat.user_id, chat.conversation_id, turn)
     try:
-        recalled = await _try_recall(call, bot, chat, turn)
+        recalled = await _try_recall(call, chat, exchange)
     finally:  # the user said it, whatever becomes of the reply
         if turn.is_new:
-            store(store_turn)
+            threads.write_later(chat.user_id, exchange.store_turn)
     call.reply_headers["x-memory-status"] = recalled.status
     if recalled.recall_id:
         call.reply_headers["x-memory-recall-id"] = recalled.recall_id
@@ -122,16 +117,13 @@ async def _complete(call: Call, bot: Bot, body: bytes) -> None:
         await relay(call, "chat/completions", recalled.body or body, answer)
     finally:  # clients hang up on reading [DONE], often before the upstream has closed
         if answer.body:
-            store(store_reply, answer=answer, erasures=recalled.erasures)
+            threads.write_later(chat.user_id, partial(exchange.store_reply, answer))
 
 
-async def _try_recall(call: Call, bot: Bot, chat: Chat, turn: Turn) -> Recalled:
+async def _try_recall(call: Call, chat: Chat, exchange: Exchange) -> Recalled:
     try:
-        async with (
-            asyncio.timeout(RECALL_SECONDS),
-            Places(key=call.key, user=chat.user_id.encode()),
-        ):
-            return await threads.run(threads.RECALLS, _recall, bot, chat, turn)
+        async with asyncio.timeout(RECALL_SECONDS), Places(key=call.key, user=chat.user_id):
+            return await threads.run(threads.RECALLS, _recall, chat, exchange)
     except (TimeoutError, Crowded):
         logger.warning("A recall was too slow; the chat went on without it.")
         return Recalled("timeout")
@@ -140,11 +132,10 @@ async def _try_recall(call: Call, bot: Bot, chat: Chat, turn: Turn) -> Recalled:
         return Recalled("failed")
 
 
-def _recall(bot: Bot, chat: Chat, turn: Turn) -> Recalled:
-    if (user := find_user(bot, chat.user_id)) is None:
-        return Recalled("empty")
-    if user.paused:
+def _recall(chat: Chat, exchange: Exchange) -> Recalled:
+    if (user := exchange.user).paused:
         return Recalled("paused")
-    briefing = recall_for(user=user, conversation_id=chat.conversation_id, turn=turn)
-    status, body = ("used", chat.body_with(briefing.prompt)) if briefing.prompt else ("empty", b"")
-    return Recalled(status, body, str(briefing.recall_id), user.erasures)
+    briefing = recall_for(user=user, conversation_id=chat.conversation_id, turn=exchange.turn)
+    if not briefing.prompt:
+        return Recalled("empty", str(briefing.recall_id))
+    return Recalled("used", str(briefing.recall_id), chat.body_with(briefing.prompt))

@@ -1,13 +1,15 @@
 """Handing a turn, and later its reply, to the intake, with ids that make a resend harmless."""
 
-from dataclasses import replace
+from copy import copy
+from dataclasses import dataclass, replace
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from accounts.models import Bot, EndUser
-from accounts.users import ensure_user, find_user, lock_user
+from accounts.users import ensure_user, lock_user
 from ai_memory.proxy.chat import reply_text
 from ai_memory.proxy.turns import Turn
 from ai_memory.proxy.upstream import Answer
@@ -23,41 +25,52 @@ SHORT_ANSWER = 60  # characters; anything longer stands on its own
 QUESTION_MARKS = ("?", "？")
 
 
-def store_turn(*, bot: Bot, user_id: str, conversation_id: str, turn: Turn) -> None:
-    user = ensure_user(bot, user_id)
-    thread = _thread(user, conversation_id)
-    messages = turn.messages
-    if turn.opens_conversation:
-        occasion = _occasion(turn, thread.filter(role=Role.USER).last())
-        messages = [replace(message, id=f"{message.id}:{occasion}") for message in messages]
-    first, *others = messages
-    # By the question as the client has it, which we may never have stored.
-    first = replace(first, content=mask(first.content, question=turn.question))
-    # A blank one is not stored but spends its id, so that no resend adds a question.
-    question = Incoming(Role.ASSISTANT, _missing_question(turn, thread.last()), f"{first.id}:asked")
-    receive_messages(
-        user=user, messages=[question, first, *others], conversation_id=conversation_id
-    )
+@dataclass
+class Exchange:
+    """A turn and its reply. Both are stored later, on the terms that held when the turn came."""
 
+    bot: Bot
+    user_id: str
+    conversation_id: str
+    turn: Turn
 
-def store_reply(
-    *, bot: Bot, user_id: str, conversation_id: str, turn: Turn, answer: Answer, erasures: int
-) -> None:
-    """One reply to a turn that we hold. After an erasure it is dropped: it may quote the words."""
-    text, user = reply_text(answer)[:MAX_MESSAGE], find_user(bot, user_id)
-    if not text or user is None:
-        return
-    with transaction.atomic():
-        lock_user(user)
-        thread = _thread(user, conversation_id).filter(role=Role.USER)
-        asked = thread.filter(external_id__startswith=turn.messages[-1].id).last()
-        if asked and user.erasures == erasures:
-            reply = Incoming(Role.ASSISTANT, text, f"{asked.external_id}:reply")
-            receive_messages(user=user, messages=[reply], conversation_id=conversation_id)
+    @cached_property
+    def user(self) -> EndUser:
+        """As first read, which is before the recall."""
+        return ensure_user(self.bot, self.user_id)
 
+    def store_turn(self) -> None:
+        turn, messages = self.turn, self.turn.messages
+        if turn.opens_conversation:
+            occasion = _occasion(turn, self._thread().filter(role=Role.USER).last())
+            messages = [replace(message, id=f"{message.id}:{occasion}") for message in messages]
+        first, *others = messages
+        question = _missing_question(turn, self._thread().last())
+        messages = [
+            Incoming(Role.ASSISTANT, question, f"{first.id}:asked"),
+            # By the question as the client has it, which we may never have stored.
+            replace(first, content=mask(first.content, question=turn.question)),
+            *others,
+        ]
+        if self.user.paused:  # a blank message is not stored, but its id is spent
+            messages = [replace(message, content="") for message in messages]
+        user = copy(self.user)  # the intake brings it up to date
+        receive_messages(user=user, messages=messages, conversation_id=self.conversation_id)
 
-def _thread(user: EndUser, conversation_id: str) -> QuerySet[Message]:
-    return user.messages.filter(conversation__external_id=conversation_id or None)
+    def store_reply(self, answer: Answer) -> None:
+        """One reply to a turn that we hold, unless it may quote something erased meanwhile."""
+        if self.user.paused or not (text := reply_text(answer)[:MAX_MESSAGE]):
+            return
+        with transaction.atomic():
+            lock_user(user := copy(self.user))
+            said = self._thread().filter(role=Role.USER)
+            asked = said.filter(external_id__startswith=self.turn.messages[-1].id).last()
+            if asked and user.erasures == self.user.erasures:
+                reply = Incoming(Role.ASSISTANT, text, f"{asked.external_id}:reply")
+                receive_messages(user=user, messages=[reply], conversation_id=self.conversation_id)
+
+    def _thread(self) -> QuerySet[Message]:
+        return self.user.messages.filter(conversation__external_id=self.conversation_id or None)
 
 
 def _occasion(turn: Turn, latest: Message | None) -> str:
