@@ -22,7 +22,11 @@ DESCRIPTION = ("kind", "subject", "attribute", "value", "sentiment", "trigger")
 
 
 def add_by_hand(
-    *, user: EndUser, items: Sequence[Mapping[str, Any]], hold_sensitive: bool = False
+    *,
+    user: EndUser,
+    items: Sequence[Mapping[str, Any]],
+    hold_sensitive: bool = False,
+    erasures: int | None = None,
 ) -> list[Memory]:
     """Items are as for `store_memories`. Typing something sensitive here is the user's yes."""
     refuse_if_paused(user)
@@ -36,7 +40,7 @@ def add_by_hand(
         if hold_sensitive or reason == HoldReason.INSTRUCTION:
             draft.hold_reason = reason
     make_searchable(user, drafts)
-    with changing(user) as changes:
+    with changing(user, erasures=erasures) as changes:
         refuse_if_paused(user)
         reconciler = Reconciler(changes, drafts)
         return [reconciler.take(draft) for draft in drafts]
