@@ -9,7 +9,7 @@ from django.conf import settings
 
 from accounts.models import EndUser
 from memories.changes import Overtaken, changing
-from memories.language.terms import normalise
+from memories.language.terms import language_of, normalise
 from memories.models import Memory
 from memories.providers.llm import llm_enabled
 from memories.providers.remote import ProviderError
@@ -26,6 +26,8 @@ from profiles.selectors import supported_tags
 logger = logging.getLogger(__name__)
 
 LONGEST_LABEL = 48
+# Sensitivity is judged on what people say of themselves, and a bare "Diabetic" is not that.
+AS_SAID = {"en": "I am {}", "zh": "我是{}"}
 
 
 def rebuild_profile(user: EndUser, *, use_llm: bool = True) -> bool:
@@ -123,8 +125,9 @@ def _is_fit(draft: Draft) -> bool:
     label = draft.label
     if len(label) > LONGEST_LABEL or not label.isprintable() or is_masked(mask(label)):
         return False
+    as_said = AS_SAID[language_of(label)].format(label[:1].lower() + label[1:])
     # What a bot stores or a user types is never held, however sensitive it is.
-    return not any(sensitivities([label, *(memory.content for memory in draft.memories)]))
+    return not any(sensitivities([label, as_said, *(memory.content for memory in draft.memories)]))
 
 
 def _save(user: EndUser, drafts: Sequence[Draft]) -> None:

@@ -17,9 +17,9 @@ def remove_tag(*, user: EndUser, tag_id: UUID, actor: str, with_memories: bool =
     with changing(user):
         tag = user.tags.get(pk=tag_id)
         ids = tag.memory_ids
-        digests = {_digest(user, "label", tag.label)}
+        digests = {_digest("label", tag.label)}
         for memory in user.memories.light().filter(pk__in=ids):
-            digests |= _digests_of(user, memory)
+            digests |= _digests_of(memory)
         removals = [Removal(user=user, digest=digest) for digest in digests]
         Removal.objects.bulk_create(removals, ignore_conflicts=True)
         tag.delete()
@@ -31,25 +31,24 @@ class Removed:
     """What one user wants no tag for."""
 
     def __init__(self, user: EndUser) -> None:
-        self._user = user
         self._digests = set(user.removals.values_list("digest", flat=True))
 
     def has_label(self, label: str) -> bool:
-        return _digest(self._user, "label", label) in self._digests
+        return _digest("label", label) in self._digests
 
     def has_fact(self, memory: Memory) -> bool:
-        return bool(self._digests and self._digests & _digests_of(self._user, memory))
+        return bool(self._digests and self._digests & _digests_of(memory))
 
 
-def _digests_of(user: EndUser, memory: Memory) -> set[UUID]:
-    digests = {_digest(user, "sentence", memory.content)}
+def _digests_of(memory: Memory) -> set[UUID]:
+    digests = {_digest("sentence", memory.content)}
     if memory.attribute and memory.value:
-        digests.add(_digest(user, f"attribute {memory.attribute}", memory.value))
+        digests.add(_digest(f"attribute {memory.attribute}", memory.value))
     return digests
 
 
-def _digest(user: EndUser, scope: str, text: str) -> UUID:
-    """The same whatever the order, case and endings of the words; different for each user."""
+def _digest(scope: str, text: str) -> UUID:
+    """The same whatever the order, case and endings of the words."""
     words = " ".join(sorted(set(terms(text)))) or normalise(text)
-    digest = hashlib.blake2b(f"{user.pk}\n{scope}\n{words}".encode(), digest_size=16)
+    digest = hashlib.blake2b(f"{scope}\n{words}".encode(), digest_size=16)
     return UUID(bytes=digest.digest())

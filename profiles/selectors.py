@@ -3,26 +3,29 @@ from typing import Any
 from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
+from accounts.hot_sql import HotQuery
 from accounts.models import EndUser
 from profiles.models import Tag
 
-# Raw, because it runs in every recall.
-SOUND_TAGS = """
-    SELECT tag.* FROM profiles_tag tag WHERE tag.user_id = %s AND (
-        SELECT bool_and(
-            memory.status = 'active' AND memory.version = support.version
-            AND memory.newer_rival_id IS NULL AND coalesce(memory.valid_until > %s, true)
-        )
-        FROM profiles_support support
-        JOIN memories_memory memory ON memory.id = support.memory_id
-        WHERE support.tag_id = tag.id
-    ) ORDER BY tag.position
-"""
+# Subqueries, since they are quicker to plan than a join, and this runs in every recall.
+SOUND_TAGS = HotQuery(
+    Tag,
+    """
+    WHERE own.user_id = %s AND (
+        SELECT bool_and((
+            SELECT status = 'active' AND version = support.version
+                AND newer_rival_id IS NULL AND coalesce(valid_until > %s, true)
+            FROM memories_memory WHERE id = support.memory_id
+        ))
+        FROM profiles_support support WHERE support.tag_id = own.id
+    ) ORDER BY own.position
+    """,
+)
 
 
 def visible_tags(user: EndUser) -> list[Tag]:
     """A tag shows only while all that it rests on is active and unedited, and not in a pause."""
-    return [] if user.paused else list(Tag.objects.raw(SOUND_TAGS, [user.pk, timezone.now()]))
+    return [] if user.paused else SOUND_TAGS.all(user.pk, timezone.now())
 
 
 def supported_tags(user: EndUser) -> list[Tag]:

@@ -29,13 +29,13 @@ def rebuild_stale_profiles(*, catch_up: bool = False) -> bool:
     what an outage or a pause left behind, and asks the LLM again where it failed.
     """
     now, end = timezone.now(), time.monotonic() + SHIFT_SECONDS
-    behind = Q(revision__gt=Coalesce("profile__revision", 0))
-    due = (
-        behind | Q(profile__awaits_llm=True)
-        if catch_up
-        else behind & Q(changed_at__gt=now - RECENT)
-    )
-    users = EndUser.objects.filter(due, paused=False).exclude(profile__free_at__gt=now)
+    due = Q(revision__gt=Coalesce("profile__revision", 0))
+    if catch_up:
+        due |= Q(profile__awaits_llm=True)
+    else:
+        due &= Q(changed_at__gt=now - RECENT)
+    free = Q(profile=None) | Q(profile__free_at__lte=now)
+    users = EndUser.objects.filter(due, free, paused=False)
     batch = list(users.order_by(F("profile__free_at").asc(nulls_first=True))[:BATCH])
     llm_answers = True  # one failure spares the rest of the batch its wait
     for user in batch:
