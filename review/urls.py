@@ -1,3 +1,40 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from review.views import audit, bots, dashboard, jobs, playground, queue, signing_in, team, users
+
+app_name = "staff"
+urlpatterns = [
+    path("", signing_in.home, name="home"),
+    path("sign-in/", signing_in.SignIn.as_view(), name="sign_in"),
+    path("sign-out/", signing_in.sign_out, name="sign_out"),
+    path("welcome/<slug:token>/", signing_in.welcome, name="welcome"),
+    path("account/", signing_in.account, name="account"),
+    path("queue/", queue.queue, name="queue"),
+    path("queue/start/", queue.start, name="start"),
+    path("queue/bulk/", queue.bulk, name="bulk"),
+    path("queue/<uuid:memory_id>/", queue.item, name="item"),
+    path("dashboard/", dashboard.dashboard, name="dashboard"),
+    path("users/", users.users, name="users"),
+    path("users/<int:user_pk>/", users.memories, name="user"),
+    path("users/<int:user_pk>/memories/<uuid:memory_id>/", users.history, name="user_history"),
+    path("users/<int:user_pk>/recalls/", users.recalls, name="user_recalls"),
+    path("users/<int:user_pk>/manage/", users.manage, name="user_manage"),
+    path("users/<int:user_pk>/export/", users.export, name="user_export"),
+    path("users/<int:user_pk>/erase/", users.erase, name="user_erase"),
+    path("playground/", playground.playground, name="playground"),
+    path("playground/tell/", playground.tell, name="playground_tell"),
+    path("playground/ask/", playground.ask, name="playground_ask"),
+    path("playground/reset/", playground.reset, name="playground_reset"),
+    path("bots/", bots.bots, name="bots"),
+    path("bots/<int:bot_pk>/", bots.keys, name="keys"),
+    path("bots/<int:bot_pk>/keys/<int:key_pk>/revoke/", bots.revoke, name="key_revoke"),
+    path("bots/<int:bot_pk>/policy/", bots.policy, name="policy"),
+    path("jobs/", jobs.jobs, name="jobs"),
+    path("jobs/replay/", jobs.replay, name="jobs_replay"),
+    path("jobs/<uuid:job_id>/replay/", jobs.replay, name="job_replay"),
+    path("team/", team.team, name="team"),
+    path("team/<int:staff_pk>/", team.member, name="member"),
+    path("team/<int:staff_pk>/reset/", team.reset, name="member_reset"),
+    path("team/<int:staff_pk>/remove/", team.remove, name="member_remove"),
+    path("audit/", audit.audit_log, name="audit"),
+]
