@@ -23,13 +23,13 @@ def warm_up() -> None:
 
 def build_application() -> Any:
     """It runs before the fork, so it may start no thread, loop or connection."""
-    views: Any = WSGIMiddleware(get_wsgi_application(), workers=settings.WEB_THREADS)
+    views: Any = get_wsgi_application()
     # These import models, which needs Django to be set up.
     from ai_memory.lanes import in_lanes
     from ai_memory.observing import observed
     from ai_memory.proxy.app import proxy
 
-    threaded = in_lanes(views)
+    threaded = in_lanes(WSGIMiddleware(views, workers=settings.WEB_THREADS))
 
     async def route(scope: Any, receive: Any, send: Any) -> None:
         async def next_event() -> Any:  # a2wsgi needs a coroutine; granian gives a bare awaitable

@@ -56,7 +56,7 @@ class DeleteAll(Mem0View):
     query_shape = requests.DeleteAll
 
     def delete(self, request: Request) -> Response:
-        filters = self.choose(self.parameters.pop("filters"), self.parameters)
+        filters = self.choose(self.parameters.pop("filters", {}), self.parameters)
         user = self.known_user()
         return _erased(_erase_matching(user, filters) if user else 0)
 

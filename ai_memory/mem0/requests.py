@@ -50,9 +50,9 @@ class Fixed(Switch):
         self.only = value
 
     def to_internal_value(self, data: Any) -> bool:
-        if data is not self.only:
+        if (value := super().to_internal_value(data)) != self.only:
             raise serializers.ValidationError(f"Only {self.only} is supported.")
-        return self.only
+        return value
 
 
 class OwnMetadata(Metadata):
@@ -131,7 +131,7 @@ class Delete(Strict):
 
 
 class DeleteAll(Ids):
-    filters = PrintedFilters(max_length=2000, default=dict)
+    filters = PrintedFilters(max_length=2000, required=False)
 
 
 class Feedback(Strict):

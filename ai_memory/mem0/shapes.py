@@ -49,7 +49,8 @@ def scored_shapes(hits: Sequence[Hit], user_id: str) -> list[dict[str, Any]]:
 
 
 def history_shape(memory: Memory) -> list[dict[str, Any]]:
-    entries, before = [], None
+    entries: list[dict[str, Any]] = []
+    before = None
     for version in history_of(memory):
         entries.append(
             {

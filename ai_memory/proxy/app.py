@@ -10,7 +10,7 @@ import logging
 import re
 from collections.abc import Coroutine, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 from urllib.parse import quote
 
@@ -34,6 +34,7 @@ logger = logging.getLogger(__name__)
 PREFIX = "/openai/v1/"
 MODELS = re.compile(r"models(?:/[\w@][^\\]{0,254})?")
 RECALL_SECONDS = 5
+HEAD_START_SECONDS = 0.01  # for the upstream call, so that storing does not compete for the GIL
 
 
 @dataclass(frozen=True)
@@ -101,22 +102,25 @@ async def _complete(call: Call, bot: Bot, body: bytes) -> None:
         await relay(call, "chat/completions", body, Answer())
         return
 
-    exchange = Exchange(bot, chat.user_id, chat.conversation_id, turn)
-    try:
-        recalled = await _try_recall(call, chat, exchange)
-    finally:  # the user said it, whatever becomes of the reply
+    exchange, answer = Exchange(bot, chat.user_id, chat.conversation_id, turn), Answer()
+
+    @cache  # so it runs once, at the first of its two calls
+    def store_turn() -> None:
         if turn.is_new:
             threads.write_later(chat.user_id, exchange.store_turn)
-    call.reply_headers["x-memory-status"] = recalled.status
-    if recalled.recall_id:
-        call.reply_headers["x-memory-recall-id"] = recalled.recall_id
-    if turn.truncated:
-        call.reply_headers["x-memory-truncated"] = "true"
-    answer = Answer()
+
     try:
+        recalled = await _try_recall(call, chat, exchange)
+        call.reply_headers["x-memory-status"] = recalled.status
+        if recalled.recall_id:
+            call.reply_headers["x-memory-recall-id"] = recalled.recall_id
+        if turn.truncated:
+            call.reply_headers["x-memory-truncated"] = "true"
+        asyncio.get_running_loop().call_later(HEAD_START_SECONDS, store_turn)
         await relay(call, "chat/completions", recalled.body or body, answer)
-    finally:  # clients hang up on reading [DONE], often before the upstream has closed
-        if answer.body:
+    finally:
+        store_turn()  # the user said it, whatever became of the reply
+        if answer.body:  # clients hang up on reading [DONE], often before the upstream closes
             threads.write_later(chat.user_id, partial(exchange.store_reply, answer))
 
 

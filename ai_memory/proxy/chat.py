@@ -51,10 +51,10 @@ def read_chat(body: bytes, conversation_id: str) -> Chat:
 
 def reply_text(answer: Answer) -> str:
     """The first choice's words. Empty if it broke off, or only leads up to a tool call."""
-    lines = answer.body.splitlines()
-    events = [line[5:] for line in lines if line.startswith(b"data:")]
+    body = bytes(answer.body)
+    events = [line[5:] for line in body.splitlines() if line.startswith(b"data:")]
     pieces, finished = [], not answer.streamed
-    for event in events if answer.streamed else [answer.body]:
+    for event in events if answer.streamed else [body]:
         if event.strip() in (b"[DONE]", b""):
             finished |= b"[DONE]" in event
             continue
