@@ -33,7 +33,7 @@ def tags(request: HttpRequest, user: EndUser, tag_id: UUID | None = None) -> Htt
 def remove(request: HttpRequest, user: EndUser, tag_id: UUID) -> HttpResponse:
     with changing(user):
         tag = get_object_or_404(user.tags, pk=tag_id)
-        grounds = list(tag.supports.values_list("memory_id", flat=True))
+        grounds = tag.memory_ids
         remove_tag(user=user, tag_id=tag.pk, actor="@user")
         if "with_memories" in request.POST:
             delete_with_undo(request, user, grounds)

@@ -1,6 +1,6 @@
-"""Search as you type: the letters typed so far, then whatever recall would take as a match."""
+"""Search as you type: the letters typed so far, then what is close in meaning."""
 
-from django.db.models import Case, Q, Value, When
+from django.db.models import Q
 
 from accounts.models import EndUser
 from memories.language.terms import HAN, normalise
@@ -11,20 +11,18 @@ from memories.writing.masking import mask
 MOST_WORDS = 8
 MOST_BY_MEANING = 20
 # Any ranking has a winner. These keep out what is merely the least unrelated.
-LEAST_EVIDENCE = 0.45
+LEAST_EVIDENCE = 0.42
+LEAST_SHARE_OF_BEST = 0.75
 LEAST_LETTERS = 3
 
 
-def matching(user: EndUser, memories: MemoryQuerySet, query: str) -> MemoryQuerySet:
-    """Best first."""
-    spelled = Q(*(_holds(word) for word in query.split()[:MOST_WORDS]))
-    meant = _by_meaning(user, query)
-    rank = Case(
-        *(When(seq=seq, then=Value(place)) for place, seq in enumerate(meant)),
-        default=Value(len(meant)),
-    )
-    spelled_first = Case(When(spelled, then=Value(0)), default=Value(1))
-    return memories.filter(spelled | Q(seq__in=meant)).order_by(spelled_first, rank, "-seq")
+def matching(user: EndUser, memories: MemoryQuerySet, query: str) -> list[int]:
+    """The `seq` of each match, best first."""
+    spelling = Q(*(_holds(word) for word in query.split()[:MOST_WORDS]))
+    spelled = list(memories.filter(spelling).order_by("-seq").values_list("seq", flat=True))
+    ranks = {seq: rank for rank, seq in enumerate(_by_meaning(user, query))}
+    meant = set(memories.filter(seq__in=ranks).values_list("seq", flat=True)) - set(spelled)
+    return sorted([*spelled, *meant], key=lambda seq: (seq in meant, ranks.get(seq, len(ranks))))
 
 
 def _holds(word: str) -> Q:
@@ -38,4 +36,5 @@ def _by_meaning(user: EndUser, query: str) -> list[int]:
     if len(query) < LEAST_LETTERS and not HAN.search(query):
         return []
     hits = search(user=user, query=mask(query), limit=MOST_BY_MEANING).hits
-    return [hit.memory.seq for hit in hits if hit.evidence >= LEAST_EVIDENCE]
+    floor = max([LEAST_EVIDENCE, *(LEAST_SHARE_OF_BEST * hit.evidence for hit in hits)])
+    return [hit.memory.seq for hit in hits if hit.evidence >= floor]

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
-from uuid import UUID
 
 from django.core.paginator import Paginator
 from django.db.models import Count, Exists, OuterRef
@@ -75,9 +74,7 @@ def listing(user: EndUser, filters: Filters, page_number: str | None) -> dict[st
         groups[ORDER[index]] += count
         subjects[subject] += count
 
-    # Sorting keys alone is much quicker than sorting whole rows.
-    keys = _chosen(user, kept, filters).values_list("pk", flat=True)
-    page = Paginator(list(keys) if filters.q else keys, PAGE_SIZE).get_page(page_number)
+    page = Paginator(_chosen(user, kept, filters), PAGE_SIZE).get_page(page_number)
     asks = groups[Group.WAITING] and filters.group != Group.WAITING
     waiting = _waiting(user) if asks else []
     labels = _subject_labels(user, subjects, filters.subject)
@@ -94,7 +91,8 @@ def listing(user: EndUser, filters: Filters, page_number: str | None) -> dict[st
     }
 
 
-def _chosen(user: EndUser, memories: MemoryQuerySet, filters: Filters) -> MemoryQuerySet:
+def _chosen(user: EndUser, memories: MemoryQuerySet, filters: Filters) -> list[int]:
+    """Each one's `seq`: numbers alone are far quicker to sort and count than whole rows."""
     if filters.group:
         memories = memories.filter(place=ORDER.index(Group(filters.group)))  # type: ignore[misc]
     elif not filters.shows_whole_scope:
@@ -105,27 +103,27 @@ def _chosen(user: EndUser, memories: MemoryQuerySet, filters: Filters) -> Memory
         memories = memories.said_in(filters.conversation)
     if filters.q:
         return matching(user, memories, filters.q)
-    return memories.order_by("place", "-said_at", "-seq")
+    return list(memories.order_by("place", "-said_at", "-seq").values_list("seq", flat=True))
 
 
-def _waiting(user: EndUser) -> Iterable[UUID]:
+def _waiting(user: EndUser) -> Iterable[int]:
     """Only those that the user can answer."""
     held = user.memories.filter(status=Status.HELD).exclude(hold_reason__in=STAFF_ONLY)
-    return held.order_by("-seq").values_list("pk", flat=True)[:MOST_WAITING]
+    return held.order_by("-seq").values_list("seq", flat=True)[:MOST_WAITING]
 
 
-def _entries(user: EndUser, keys: Iterable[UUID]) -> list[Entry]:
-    keys = list(keys)
+def _entries(user: EndUser, seqs: Iterable[int]) -> list[Entry]:
+    seqs = list(seqs)
     reports = Flag.objects.filter(memory=OuterRef("pk"), reason=FlagReason.REPORT, closed_at=None)
     memories = (
         user.memories.light()
         .select_related("replaces")
         .defer("replaces__vector", "replaces__terms")
         .annotate(place=place(), reported=Exists(reports))
-        .filter(pk__in=keys)
+        .filter(seq__in=seqs)
     )
-    entries = {m.pk: Entry(m, ORDER[m.place], m.reported) for m in memories}
-    return [entries[key] for key in keys if key in entries]
+    entries = {m.seq: Entry(m, ORDER[m.place], m.reported) for m in memories}
+    return [entries[seq] for seq in seqs if seq in entries]
 
 
 def _subject_labels(user: EndUser, subjects: Counter[str], chosen: str) -> dict[str, str]:

@@ -29,7 +29,9 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   };
 });
 
-document.addEventListener("htmx:afterSettle", () => {
+document.addEventListener("htmx:afterSettle", ({ target }) => {
+  const box = target.matches(".slot") && target.querySelector("textarea");
+  if (box) box.selectionStart = box.value.length;
   if (!place) return;
   const { open, picked, drafts, near, changed } = place;
   place = null;
