@@ -7,7 +7,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import IO, Any
 
 from charset_normalizer import from_bytes
@@ -62,8 +61,11 @@ class Columns:
         return len(named) if self.key in named else 0
 
 
-class NoHeader(Invalid):
-    pass
+@dataclass(frozen=True)
+class Header:
+    line: int
+    separator: str
+    cells: list[str]
 
 
 def read_rows(file: IO[bytes], columns: Columns) -> Iterator[Row]:
@@ -99,36 +101,37 @@ def json_rows(lines: Iterable[str]) -> Iterator[Row]:
 
 
 def csv_rows(lines: Sequence[str], columns: Columns) -> Iterator[Row]:
-    separator, start, header = _find_header(lines, columns)
-    for number, cells in _records(lines, separator, start):
+    if (header := find_header(lines, columns)) is None:
+        raise Invalid(_("No header was found. One column must be headed “%s”.") % columns.key)
+    headings = _without_empty_end(header.cells)
+    for number, cells in _records(lines, header.separator, header.line):
         if cells is None:
             yield Row(number, error=_("A quotation mark is not closed, or a cell is too long."))
-        elif _is_filler(cells) or cells == header:
+        elif _is_filler(cells) or cells == header.cells:
             continue
-        elif len(header) == 1:
-            yield Row(number, {columns.key: separator.join(cells).strip()})
-        elif any(cell.strip() for cell in cells[len(header) :]):
-            error = _("More cells than headings. Put text that holds “%s” in quotation marks.")
-            yield Row(number, error=error % separator)
+        elif len(_without_empty_end(cells)) <= len(headings):
+            yield Row(number, columns.pick(dict(zip(headings, cells, strict=False))))
+        elif len(headings) == 1:  # so the separator is only punctuation
+            yield Row(number, {columns.key: lines[number - 1].strip()})
         else:
-            yield Row(number, columns.pick(dict(zip(header, cells, strict=False))))
+            error = _("More cells than headings. Put text that holds “%s” in quotation marks.")
+            yield Row(number, error=error % header.separator)
 
 
-def _find_header(lines: Sequence[str], columns: Columns) -> tuple[str, int, list[str]]:
-    """The separator and the line that name the most columns."""
-    candidates = [
-        (separator, number, cells)
+def find_header(lines: Sequence[str], columns: Columns) -> Header | None:
+    """The line, and the separator, that name the most columns."""
+    headers = [
+        Header(number, separator, cells)
         for separator in SEPARATORS
-        for number in range(1, min(len(lines), HEADER_WITHIN) + 1)
-        for _line, cells in islice(_records([lines[number - 1]], separator, 0), 1)
+        for number, line in enumerate(lines[:HEADER_WITHIN], 1)
+        for _first, cells in _records([line], separator, 0)
         if cells and columns.named_by(cells)
     ]
-    if not candidates:
-        raise NoHeader(_("No header was found. One column must be headed “%s”.") % columns.key)
-    separator, number, header = max(candidates, key=lambda found: columns.named_by(found[2]))
-    while not header[-1].strip():
-        header.pop()
-    return separator, number, header
+    return max(headers, key=lambda header: columns.named_by(header.cells), default=None)
+
+
+def _without_empty_end(cells: list[str]) -> list[str]:
+    return cells[: max((n for n, cell in enumerate(cells, 1) if cell.strip()), default=0)]
 
 
 def _records(

@@ -1,0 +1,8 @@
+// A file past the limit is refused here, before it is uploaded.
+
+document.addEventListener("change", ({ target }) => {
+  if (!target.matches("[data-limit]")) return;
+  const isTooLarge = target.files[0]?.size > Number(target.dataset.limit);
+  target.setCustomValidity(isTooLarge ? target.dataset.tooLarge : "");
+  target.reportValidity();
+});
