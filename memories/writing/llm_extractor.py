@@ -12,6 +12,7 @@ from accounts.models import EndUser
 from memories.changes import Overtaken
 from memories.language import dates
 from memories.language.clauses import sentences
+from memories.language.terms import language_of
 from memories.models import HoldReason, Kind, Memory, Sentiment
 from memories.models.memory import MAX_CONTENT
 from memories.providers.llm import ask
@@ -26,6 +27,7 @@ CALL_CHARACTERS = 3000
 KNOWN_EACH = 4
 KNOWN_IN_ALL = 12
 NOT_APPLICABLE = (None, "", "none", "null", "9999-12-31")
+TOPICS = [reason for reason in HoldReason.values if reason != HoldReason.BAD_RATING]
 Day = Annotated[date, Field(gt=date(1000, 1, 1), lt=date(3000, 1, 1))]
 
 
@@ -63,7 +65,7 @@ class _Memory(_Item):
     trigger: str = Field("", max_length=MAX_CONTENT)
     event_date: Day | None = None
     valid_until: Day | None = None
-    sensitivity: HoldReason | None = None
+    sensitivity: str = Field("", pattern=f"^({'|'.join(TOPICS)})$")
     repeats: int | None = None
     replaces: int | None = None
     corrects: bool = False
@@ -145,9 +147,10 @@ def _ask_about(user: EndUser, call: list[Piece], vocabulary: Vocabulary, found: 
     found.tokens += tokens
     pieces = dict(enumerate(call, 1))
     keys: dict[int | None, UUID] = {number: memory.pk for number, memory in enumerate(known, 1)}
-    items = [(_Memory, item) for item in reply.memories]
+    items: list[tuple[type[_Item], Any]] = [(_Memory, item) for item in reply.memories]
+    items += [(_Remark, item) for item in reply.remarks or ()]
     refused = []
-    for shape, raw in (*items, *((_Remark, item) for item in reply.remarks or ())):
+    for shape, raw in items:
         try:
             item = shape.model_validate(raw)
             piece = pieces[item.message]
@@ -158,7 +161,7 @@ def _ask_about(user: EndUser, call: list[Piece], vocabulary: Vocabulary, found: 
             found.remarks.append(Remark(piece.position, item.intent, item.quote, item.target))
         elif isinstance(item, _Memory) and item.stated:
             found.proposals.append(_proposal(item, piece, keys, vocabulary))
-    if refused and len(refused) == len(items) + len(reply.remarks or ()):
+    if refused and len(refused) == len(items):
         raise BadReply("No item in the LLM's reply has the right shape.")
     found.refused += refused
 
@@ -186,24 +189,30 @@ def _proposal(
     subject, attribute = vocabulary.subject(item.subject), vocabulary.attribute(item.attribute)
     # Our calendar is surer than a model's arithmetic, where it understands the words.
     day = (item.kind == Kind.EVENT and dates.event_date(item.quote, at)) or item.event_date
-    end = item.valid_until and datetime.combine(item.valid_until, time.max, at.tzinfo)
+    end = datetime.combine(item.valid_until, time.max, at.tzinfo) if item.valid_until else None
     is_standing = (subject, attribute) == ("user", "instruction") and not item.trigger
     return Proposal(
         **item.model_dump(
-            include={"content", "quote", "value", "importance", "trigger", "corrects"}
+            include={"quote", "value", "importance", "trigger", "sensitivity", "corrects"}
         ),
+        content=item.quote if _is_translated(item, piece.utterance) else item.content,
         utterance=piece.position,
         kind=item.kind.value,
         subject=subject,
         attribute=attribute,
         sentiment=item.sentiment.value,
         core=(is_standing or vocabulary.is_core(subject, attribute)) and not end,
-        sensitivity=item.sensitivity.value if item.sensitivity else "",
         event_date=day,
         valid_until=end,
         repeats=keys.get(item.repeats),
         replaces=keys.get(item.replaces),
     )
+
+
+def _is_translated(item: _Memory, utterance: Utterance) -> bool:
+    """Models drift into their prompt's language. The user's own words then serve better."""
+    spoken = (item.quote, utterance.text, utterance.question or item.quote)
+    return language_of(item.content) not in map(language_of, spoken)
 
 
 def _second_opinion(proposals: list[Proposal]) -> None:

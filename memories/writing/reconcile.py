@@ -142,11 +142,20 @@ class Reconciler:
                 verdict = Relation.CONFLICTS
             elif old.pk == repeats and is_close and verdict != Relation.CONFLICTS:
                 verdict = Relation.REPEATS if self._adds_no_detail(memory, old) else verdict
-            related[verdict].append(old)
+            if not (verdict == Relation.REPEATS and self._would_hide(memory, old)):
+                related[verdict].append(old)
         return related
 
+    def _gist(self, memory: Memory) -> Gist:
+        return Gist(claim_of(memory), self._vocabulary)
+
+    def _would_hide(self, new: Memory, old: Memory) -> bool:
+        """A harmless fact must not vanish into a held memory that says more."""
+        is_lesser = old.status == Status.HELD and not new.hold_reason
+        return is_lesser and bool(self._gist(old).beyond(self._gist(new)))
+
     def _adds_no_detail(self, new: Memory, old: Memory) -> bool:
-        said, known = (Gist(claim_of(memory), self._vocabulary) for memory in (new, old))
+        said, known = self._gist(new), self._gist(old)
         is_translation = said.language != known.language  # which spells names differently
         return (
             said.numbers <= known.numbers

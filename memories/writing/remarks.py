@@ -20,7 +20,7 @@ from memories.writing.proposals import Remark
 from memories.writing.reconcile import claim_of
 
 CANDIDATES = 30
-JUST_RECALLED = timedelta(minutes=30)
+JUST_NOW = timedelta(minutes=30)
 
 
 @dataclass(frozen=True)
@@ -85,12 +85,13 @@ def _former_values(user: EndUser, near: Q, words: str, current: list[Memory]) ->
 
 
 def _just_said(user: EndUser, target: Aim) -> list[Memory]:
-    previous = target.message.earlier().filter(role=Role.USER).last()
+    message = target.message
+    previous = message.earlier().filter(role=Role.USER, at__gte=message.at - JUST_NOW).last()
     return in_play(user, Q(sources__contains=[{"message": previous.pk}])) if previous else []
 
 
 def _just_recalled(user: EndUser, message: Message) -> list[Memory]:
-    recent = user.recalls.filter(created_at__range=(message.at - JUST_RECALLED, message.at))
+    recent = user.recalls.filter(created_at__range=(message.at - JUST_NOW, message.at))
     # The latest recall is usually the one for this very message.
     recall = recent.exclude(query=message.content).order_by("created_at").last()
     if recall is None:

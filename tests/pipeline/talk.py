@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from memories.conversations.summaries import finish_idle_conversations
+from memories.tasks import finish_conversations
 from tests.support.api import run_jobs
 
 
@@ -65,4 +65,4 @@ def memory_of(job):
 
 def let_finish(time_machine):
     time_machine.move_to(timezone.now() + timedelta(minutes=31))
-    finish_idle_conversations()
+    finish_conversations()

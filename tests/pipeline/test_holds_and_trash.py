@@ -41,6 +41,13 @@ def test_saying_it_again_does_not_release_it(api):
     )
 
 
+def test_a_harmless_fact_does_not_vanish_into_a_held_one(api, llm):
+    home = {"attribute": "residence", "value": "Lyon"}
+    tell(api, llm, f"{LYON} above the Crozet bakery", sensitivity="address", **home)
+    tell(api, llm, LYON, **home)
+    assert api.contents() == [LYON]
+
+
 def test_a_user_cannot_release_an_instruction(api):
     [key] = said(api, ORDER)
     with pytest.raises(Conflict):

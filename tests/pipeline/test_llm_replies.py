@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from accounts.models import EndUser
 from tests.pipeline.talk import actions, echo, found, item, post, tell
 from tests.support.api import run_jobs
 from tests.support.llm import TOKENS, Reply, completion
@@ -98,6 +99,7 @@ def test_a_retry_waits_as_long_as_the_server_asks(api, llm, time_machine):
         item(SAID, message=7),
         item(SAID, kind="rumour"),
         item(SAID, importance=9),
+        item(SAID, sensitivity="bad_rating"),
         item(SAID, value="a\0b"),
         item(SAID, content="x" * 3000),
         item(SAID, event_date="some day"),
@@ -174,6 +176,23 @@ def test_small_talk_costs_no_call_and_a_batch_costs_one(api, llm):
 def test_guesses_and_trifles_are_dropped(api, llm):
     llm.chat = found(item(SAID, content="Speaks French", stated=False), item(SAID, importance=0.5))
     assert api.say(SAID)["changes"] == []
+
+
+def test_a_fact_stays_in_its_users_language(api, llm):
+    llm.chat = found(item("我女儿叫小雨", content="The user's daughter is called Xiaoyu"))
+    api.say("对了，我女儿叫小雨")
+    assert api.contents() == ["我女儿叫小雨"]
+
+
+def test_no_write_vanishes_when_the_embedder_changes_or_fails(api, llm_server, settings):
+    api.say(SAID)
+    settings.EMBEDDING_MODEL, settings.EMBEDDING_URL = "narrow", llm_server.url
+    EndUser.objects.update(embedder="")
+    api.say("I live in Oslo")
+    llm_server.embed = Reply(status=400)
+    api.say("I live in Ghent")
+    assert len(llm_server.requests) == 2
+    assert api.found("Ghent") == api.contents() == ["I live in Ghent"]
 
 
 def test_a_quote_must_be_the_users_words(api, llm):

@@ -40,6 +40,11 @@ def test_a_bare_forget_means_what_was_just_said_in_that_conversation(api):
     assert api.contents(status="trashed") == [CATS]
 
 
+def test_but_not_what_was_said_long_ago(api):
+    api.say(LYON, at="2024-01-01T00:00:00Z")
+    assert api.say("Please forget what I just said")["changes"] == []
+
+
 def test_forgetting_follows_the_order_of_speaking_within_a_call(api):
     converse(api, LYON, "Forget that I live in Lyon", CATS, "I live in Oslo")
     assert (api.contents(), api.contents(status="trashed")) == ([CATS, "I live in Oslo"], [LYON])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memories.conversations.summaries import finish_idle_conversations
+from memories.conversations import summaries
 from memories.conversations.window import REPLY_CHARACTERS
 from memories.trash import restore_memories, trash_memories
 from tests.pipeline.talk import converse, found, item, let_finish
@@ -73,7 +73,7 @@ def test_a_summary_stays_short(api, summary):
 
 def test_a_conversation_leaves_one_event_once_it_is_idle(api, time_machine):
     converse(api, LYON, (TOPIC, "Use citric acid."))
-    assert finish_idle_conversations() == 0
+    assert summaries.finish_idle_conversations() == 0
     let_finish(time_machine)
     assert event(api) == f"Talked about: {LYON} / {TOPIC}"
     converse(api, "Which grinder is best for a moka pot?")
@@ -193,3 +193,19 @@ def test_a_summary_is_extractive_when_the_llm_fails(api, llm, summary, reply):
     converse(api, *MANY)
     assert MANY[0] in summary()
     assert tables_holding("internal error") == []
+
+
+def test_a_summary_in_flight_brings_no_erased_words_back(api, time_machine, monkeypatch):
+    converse(api, LYON, TOPIC)
+    key, embed = api.user.memories.get(content=LYON).pk, summaries.make_searchable
+
+    def erase_meanwhile(user, drafts):
+        embed(user, drafts)
+        api.delete(f"memories/{key}")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(summaries, "make_searchable", erase_meanwhile)
+        let_finish(time_machine)
+    assert tables_holding("Lyon") == []
+    let_finish(time_machine)
+    assert event(api) == f"Talked about: {TOPIC}"
