@@ -27,6 +27,8 @@ $(BIN)/pip:
 	@"$(PYTHON)" -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 		{ echo "ai-memory needs Python 3.11 or newer; name one with PYTHON=python3.11." >&2; exit 1; }
 	"$(PYTHON)" -m venv .venv
+	@# Python 3.11 puts these 10 MB in every venv, and nothing here needs them.
+	@$(BIN)/python -m pip uninstall -qqq --yes setuptools
 
 browser:
 	@if command -v chromium >/dev/null; then :; \

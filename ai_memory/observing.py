@@ -31,8 +31,9 @@ def observed(application: Application) -> Application:
         async def send_with_id(event: dict[str, Any]) -> None:
             nonlocal status
             if event["type"] == "http.response.start":
-                status = event["status"]
-                event["headers"] = [*event.get("headers", ()), (b"x-request-id", visit.id.encode())]
+                status, headers = event["status"], event.get("headers", ())
+                if b"x-request-id" not in dict(headers):  # the chat proxy passes on its upstream's
+                    event["headers"] = [*headers, (b"x-request-id", visit.id.encode())]
             await send(event)
 
         try:

@@ -61,8 +61,8 @@ def back_up(target: Path, *, replace: bool = False) -> None:
     ):
         draft = Path(scratch, "draft")
         draft.touch(mode=0o600)
+        _dump(draft)
         with draft.open("r+b") as file:
-            _dump(file)
             _seal(file)
         if replace:
             draft.replace(target)
@@ -82,12 +82,12 @@ def restore(source: Path) -> None:
         cursor.execute(f"ANALYZE {', '.join(_our_tables())}")
 
 
-def _dump(file: IO[bytes]) -> None:
+def _dump(file: Path) -> None:
     if not (tables := _our_tables()):
         raise BackupError("The database is empty; check AI_MEMORY_DATA_DIR or DATABASE_URL.")
-    options = ["--format=custom", *(f"--table={table}" for table in tables)]
+    options = ["--format=custom", f"--file={file}", *(f"--table={table}" for table in tables)]
     options += [f"--exclude-table-data={table}" for table in WITHOUT_ROWS]
-    with _connected("pg_dump", *options, stdout=file) as dump:
+    with _connected("pg_dump", *options) as dump:
         complaints = dump.communicate()[1]
     if dump.returncode:
         raise BackupError(f"The backup failed ({_first_line(complaints)}).")

@@ -1,6 +1,5 @@
 import logging
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import quote
 
 import psycopg
 import pytest
@@ -8,10 +7,11 @@ from django.conf import settings
 from kombu.exceptions import OperationalError
 from psycopg.conninfo import make_conninfo
 
-from ai_memory.celery import _drop_exception_text, create_app
+from ai_memory.celery import _drop_exception_text, app, create_app
 from ai_memory.runtime.broker import install_queue
 from ai_memory.runtime.postgres import EmbeddedPostgres
 from ai_memory.runtime.schema import connect
+from tests.production.deployments import outside_database
 from tests.support.service import Service
 
 
@@ -40,15 +40,15 @@ def test_publishing_fails_while_the_broker_is_down_and_works_once_it_is_back(tmp
     app.pool.force_close_all()
 
 
-def test_the_service_runs_on_an_outside_database_with_an_awkward_password(django_db_setup):
-    with connect() as session:
-        session.execute("CREATE ROLE outsider LOGIN SUPERUSER PASSWORD 'a b''@/c'")
-        session.execute("CREATE DATABASE outside OWNER outsider")
-    password, host = quote("a b'@/c", safe=""), quote(settings.DATABASES["default"]["HOST"], "")
-    with Service(DATABASE_URL=f"postgresql://outsider:{password}@{host}/outside") as service:
-        service.run("shell", "-c", "from ai_memory.celery import app; app.send_task('celery.map')")
+def test_serve_runs_on_an_outside_database_and_needs_no_data_folder(django_db_setup):
+    with Service(DATABASE_URL=outside_database()) as service:
         assert service.is_healthy()
-        assert not (service.data_dir / "postgres").exists()
+        assert not service.data_dir.exists()
+
+
+def test_the_worker_knows_every_periodic_task():
+    app.loader.import_default_modules()
+    assert {entry["task"] for entry in settings.CELERY_BEAT_SCHEDULE.values()} <= set(app.tasks)
 
 
 def test_failed_statements_stay_out_of_the_database_log(django_db_setup):
