@@ -6,6 +6,7 @@ from enum import Enum, auto
 from memories.language.cues import has, without
 from memories.language.folding import fold
 from memories.language.terms import terms
+from memories.providers.minilm import local_embedder
 from memories.vocabulary import Vocabulary
 from memories.writing.gist import Gist, found_in
 from memories.writing.people import find_mention
@@ -14,6 +15,7 @@ from memories.writing.proposals import Claim
 # Cosines of the two claims' vectors.
 PARAPHRASE = 0.9
 TRANSLATION = 0.85
+SAME_VALUE = 0.8
 SAME_TOPIC = 0.6
 RELATED = 0.4
 
@@ -63,6 +65,14 @@ def named_by(
         scores.append(share + cosine - 0.25 * is_about_another)
     best, second, *_ = [*sorted(scores, reverse=True), 0.0, 0.0]
     return scores.index(best) if best >= NAMED and best - second >= CLEAR_LEAD else None
+
+
+def _name_one_thing(value: str, translation: str) -> bool:
+    """A like and its dislike lie far apart as sentences, so their values are compared alone."""
+    if not (value and translation):
+        return False
+    one, other = local_embedder().embed([value, translation])
+    return bool(one @ other >= SAME_VALUE)
 
 
 class _Pair:
@@ -121,7 +131,7 @@ class _Pair:
         if not self.new.taken_back or old.denies or old.claim.attribute == "experience":
             return False
         outdated = old.value - found_in(old.value, self.new.text)
-        is_most = len(outdated) * 2 >= len(old.value) > 0 and not has("list", old.claim.value)
+        is_most = len(outdated) * 2 >= len(old.value) > 0 and not old.is_a_list
         return is_most and found_in(outdated, self.new.taken_back) == outdated
 
     def _opposed(self) -> Relation:
@@ -137,14 +147,16 @@ class _Pair:
         if claim.claim.attribute == "experience" and claim.claim.kind == "event":
             return Relation.UNRELATED
         if denial.language != claim.language:
-            is_opposite = self.attribute and self.similarity >= SAME_TOPIC
-            return Relation.RIVALS if is_opposite else Relation.UNRELATED
+            is_opposite = self.attribute and _name_one_thing(denial.claim.value, claim.claim.value)
+            return Relation.CONFLICTS if is_opposite else Relation.UNRELATED
         if not (self.attribute or denial.is_ended or self.attributes <= CHOICES):
             return Relation.UNRELATED
-        # Disliking black coffee leaves a liking for coffee standing, and one item leaves a list.
+        # Disliking black coffee leaves a liking for coffee standing, though giving it up does not.
         covers, is_no_narrower = denial.mentions(claim.value), claim.mentions(denial.value)
-        ends_it = denial.is_ended and is_no_narrower and not has("list", claim.claim.value)
-        is_over = ends_it or (covers and (is_no_narrower or denial.is_ended))
+        if claim.is_a_list:
+            is_over = denial.mentions(claim.terms)
+        else:
+            is_over = (covers or is_no_narrower) if denial.is_ended else covers and is_no_narrower
         return Relation.CONFLICTS if is_over else Relation.UNRELATED
 
     def _in_one_slot(self) -> Relation:
@@ -180,9 +192,15 @@ class _Pair:
         if is_one_matter and self._differs_in_particulars():
             return Relation.CONFLICTS
         is_a_choice = self.attributes <= CHOICES or self.attribute in ("reply_style", "goal")
-        if is_a_choice and has("replacement", new.said) and self.similarity >= RELATED:
-            return None if new.taken_back else Relation.RIVALS
-        return None
+        if not is_a_choice or new.taken_back:
+            return None
+        if has("replacement", new.said) and self.similarity >= RELATED:
+            return Relation.RIVALS
+        # "I cycle to work now", after "I take the bus to work": another way of doing one thing.
+        setting = found_in(old.terms - old.value, new.text)
+        is_another_way = not (new.mentions(old.value) or new.particulars or old.particulars)
+        is_rival = setting and is_another_way and self.similarity >= RELATED
+        return Relation.RIVALS if is_rival else None
 
     def _differs_in_particulars(self) -> bool:
         """As "my budget is now 900" does from "my budget is 700"."""

@@ -104,6 +104,11 @@ class Gist:
         return self.is_ended or has("negation", self._about_the_value)
 
     @cached_property
+    def is_a_list(self) -> bool:
+        """Taking back one item of a list must not retire the others."""
+        return any(self.claim.value in part and has("list", part) for part in clauses(self.text))
+
+    @cached_property
     def taken_back(self) -> str:
         """The words in which the user names what no longer holds."""
         old_values = [match[0] for match in cue("old_value").finditer(fold(self.said))]

@@ -24,6 +24,7 @@ def judge(old, new):
         ("I live in Ghent", "我住在太原"),
         ("I love liquorice", "I can't stand liquorice anymore"),
         ("我喜欢喝豆浆", "以前喜欢豆浆，现在不喜欢了"),
+        ("I love drinking coffee", "我不喜欢喝咖啡"),
         ("I'm vegetarian", "I'm not vegetarian any more"),
         ("I use Emacs", "I switched from Emacs to Helix"),
         ("My favourite fruit is mango", "My favorite fruit is lychee"),
@@ -63,12 +64,20 @@ def test_a_paraphrase_repeats(old, new):
         ("我同事小郑住在海淀", "我同事老方住在朝阳"),
         ("My order number is 55120", "My order number is 55102"),
         ("I'm allergic to walnuts", "I'm allergic to latex"),
+        ("I love drinking coffee", "我不喜欢喝茶"),
         ("I love cheese", "I don't like blue cheese"),
         ("I like figs and plums", "I don't like plums anymore"),
     ],
 )
 def test_compatible_facts_coexist(old, new):
     assert judge(old, new) is Relation.UNRELATED
+
+
+def test_another_way_of_doing_one_thing_is_a_rival():
+    old = Claim(content="I take the bus to work", attribute="habit", value="take the bus")
+    new = Claim(content="I cycle to work now", attribute="habit", value="cycle")
+    old.subject = new.subject = "user"
+    assert judge(old, new) is Relation.RIVALS
 
 
 def test_triples_from_an_llm_are_compared_across_languages():

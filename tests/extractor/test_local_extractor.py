@@ -61,6 +61,7 @@ def test_what_is_not_testimony_is_not_kept(text):
         ("请问您住在哪个城市？", "绵阳", ["我住在绵阳"]),
         ("你对什么过敏吗？", "有 核桃", ["我对核桃过敏"]),
         ("Where do you live?", "rather not say", []),
+        ("Then perhaps a concert?", "Maybe!", []),
         ("Would you like a summary?", "yes", []),
         ("Please paste the text.", "I live in Tartu", []),
     ],
@@ -120,6 +121,9 @@ def test_a_bots_own_vocabulary_is_recognised():
     ("text", "intent", "target"),
     [
         ("Please forget what I said about fencing", "forget", "fencing"),
+        ("Can you forget that my sister lives in Ayr?", "forget", "sister lives in Ayr"),
+        ("Don't remember that I live in Ayr", "forget", "live in Ayr"),
+        ("请忘掉我住在太原", "forget", "住在太原"),
         ("forget what i just said", "forget", ""),
         ("forget everything about me", "forget", "forget everything about me"),
         ("你记错了", "wrong", ""),

@@ -20,5 +20,8 @@ class Command(BaseCommand):
         self.stdout.write(f"{len(examples)} examples in {len(families)} families. Held out:")
         for name, share in evaluate(examples, embed).items():
             self.stdout.write(f"  {name}: {share:.3f}")
-        np.savez_compressed(WEIGHTS, allow_pickle=False, **train(examples, embed))
+        # Running processes load the file lazily, and must never find half of it.
+        draft = WEIGHTS.with_suffix(".new.npz")
+        np.savez_compressed(draft, allow_pickle=False, **train(examples, embed))
+        draft.replace(WEIGHTS)
         self.stdout.write(f"Trained on all of them and wrote {WEIGHTS}")

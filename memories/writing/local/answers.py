@@ -15,7 +15,7 @@ DOUBLED = re.compile(r"\b(in|at|as|to|from|on|years old) \1\b|(岁|在|的|了|�
 
 def last_question(message: str) -> str:
     asked = [c for c in clauses(message[-600:]) if c.endswith(("?", "？", "吗", "呢"))]
-    return asked[-1][_lead_in(asked[-1]) :].strip(MARKS) if asked else ""
+    return without("trailer", asked[-1][_lead_in(asked[-1]) :].strip(MARKS)) if asked else ""
 
 
 def as_statement(answer: str, question: str) -> str:
@@ -27,12 +27,12 @@ def as_statement(answer: str, question: str) -> str:
         if cue(cue_name).fullmatch(fold(answer)):
             is_open = has("open_ended", question)
             return "" if is_open else _filled(templates, question, answer)
-    if opens_with("no", answer) and (answer.isascii() or is_yes_or_no(clauses(answer)[0])):
+    if cue("no").fullmatch(fold(answer).partition(",")[0]):
         return ""
     answer = without("answer_padding", answer[_lead_in(answer) :])
     if not 0 < len(words(answer)) <= LONGEST_ANSWER or opens_with("speaker", answer):
         return ""
-    mark = "？" if HAN.search(question) else "? "
+    mark = "：" if HAN.search(question) else ": "
     return (
         _filled("open_question", question, answer) or f"{in_first_person(question)}{mark}{answer}"
     )

@@ -18,6 +18,7 @@ SURE_BARE_NAME = 0.75  # "I'm Sunny"
 SURE_DESPITE_NEWS = 0.95
 
 HOUSEHOLD = ("pet", "family", "relationship")  # "I have a cat" is about the user
+VAGUE = ("detail", "experience")
 VITALS = ("name", "nickname", "age", "birthday", "weight", "height")
 
 
@@ -80,7 +81,9 @@ class Context:
         return has("first_person", clause.text) or bool(self._mention(clause))
 
     def vouches_for(self, clause: Clause, *, beside_a_task: bool) -> bool:
-        if clause.is_answer or has("insists", clause.written) or self._stated_attribute(clause):
+        if has("insists", clause.written) or self._stated_attribute(clause):
+            return True
+        if clause.is_answer and clause.reading.sure("attribute", 0.5, "detail") not in VAGUE:
             return True
         if self._person and has("pronoun", clause.text):
             return True

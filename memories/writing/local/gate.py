@@ -14,6 +14,7 @@ def worth_reading(utterances: Sequence[Utterance]) -> list[bool]:
     return [
         any(
             clause.is_answer
+            or clause.intent
             or clause.reading.chance(*KINDS, *INTENTS) >= WORTH_A_LOOK
             or sensitivity_of(clause.reading)
             for clause in message

@@ -42,7 +42,8 @@ class Clause:
 
     @property
     def names_something(self) -> bool:
-        return any(word.tag in (*NAME_TAGS, "Number", "t") for word in self.words)
+        tags = (*NAME_TAGS, "Number", "t")
+        return has("naming", self.text) or any(word.tag in tags for word in self.words)
 
     @cached_property
     def asks(self) -> bool:
@@ -53,7 +54,7 @@ class Clause:
 
     @property
     def worth(self) -> float:
-        return 0.0 if self.asks else self.reading.worth
+        return 0.0 if self.asks or _is_frame(self) else self.reading.worth
 
     @property
     def is_task(self) -> bool:
@@ -61,13 +62,18 @@ class Clause:
 
     @property
     def intent(self) -> str:
-        return self.reading.best("label", INTENTS) if self.reading.chance(*INTENTS) >= 0.5 else ""
+        """What it says about memory itself. Nothing is forgotten without a word for forgetting."""
+        if opens_with("asks_to_forget", self.text):  # the fact that follows would outweigh it
+            return "forget"
+        intent = self.reading.best("label", INTENTS)
+        is_worded = intent != "forget" or has("erasing", self.text)
+        return intent if is_worded and self.reading.chance(*INTENTS) >= 0.5 else ""
 
     @property
     def is_declarative(self) -> bool:
         """Whether it could be a detail of the clause next to it."""
         unreal = self.reading.chance(*TASKS, *INTENTS, "hypothetical", "joke")
-        return unreal < 0.5 and not self.asks
+        return unreal < 0.5 and not (self.asks or self.intent)
 
 
 def read_messages(utterances: Sequence[Utterance]) -> list[list[Clause]]:
@@ -141,8 +147,11 @@ def _testimony(clauses: Sequence[Clause]) -> Iterator[Clause]:
 
 
 def _is_frame(clause: Clause) -> bool:
-    needed = 0.25 if clause.written.endswith((":", "：")) else 0.6
-    return clause.reading.chance("frame") >= needed and not QUOTATION.search(clause.text)
+    if QUOTATION.search(clause.text):  # it brings its material along
+        return False
+    if clause.written.endswith((":", "：")):
+        return clause.reading.chance("frame") >= 0.25 or has("transforming", clause.text)
+    return clause.reading.chance("frame") >= 0.6
 
 
 def _disowns_what_precedes(clause: Clause) -> bool:

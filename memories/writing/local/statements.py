@@ -7,12 +7,12 @@ from memories.language.cues import has, looked_up, opens_with
 from memories.vocabulary import Vocabulary
 from memories.writing.gist import carrying_terms
 from memories.writing.local.classifier import KINDS, classifier
-from memories.writing.local.context import Context, Reference, is_slot
+from memories.writing.local.context import VAGUE, Context, Reference, is_slot
 from memories.writing.local.passages import Clause
 from memories.writing.local.sensitivity import INSTRUCTION, sensitivity_of
 
 # The chance of being worth keeping that a clause needs.
-PERSONAL = 0.5
+PERSONAL = 0.45
 IMPERSONAL = 0.55
 BEFORE_A_TASK = 0.75  # and naming nobody
 AFTER_A_TASK = 0.95  # such a clause mostly describes the task, or is its material
@@ -86,22 +86,23 @@ def _is_kept(clause: Clause, context: Context, task: Clause | None) -> bool:
         return False
     if clause.is_declarative and context.vouches_for(clause, beside_a_task=bool(task)):
         return clause.worth >= VOUCHED_FOR
-    if clause.is_declarative and _fills_a_slot(clause, context.vocabulary):
+    if _fills_a_slot(clause, context.vocabulary):
         return clause.worth >= IN_A_SLOT
     is_standing = has("standing", clause.text) and not has("asks", clause.text)
     if is_standing or context.is_personal(clause):
         return clause.worth >= PERSONAL
     if not task:
         return clause.worth >= IMPERSONAL
-    is_vague = clause.reading.sure("attribute", 0.4, "detail") in ("detail", "experience")
+    is_vague = clause.reading.sure("attribute", 0.4, "detail") in VAGUE
     if is_vague or opens_with("anaphor", clause.text) or clause.reading.best("subject") != "user":
         return False
     return clause.worth >= (BEFORE_A_TASK if clause.start < task.start else AFTER_A_TASK)
 
 
 def _fills_a_slot(clause: Clause, vocabulary: Vocabulary) -> bool:
-    attribute = clause.reading.sure("attribute", 0.85, "detail")
-    return is_slot(attribute, vocabulary) and opens_with("speaker", clause.text)
+    attribute = clause.reading.sure("attribute", 0.8, "detail")
+    is_signed = opens_with("speaker", clause.text) and clause.is_declarative
+    return is_slot(attribute, vocabulary) and (is_signed or has("standing", clause.text))
 
 
 def _changes(old: Statement, new: Statement, vocabulary: Vocabulary, *, is_kept: bool) -> bool:
@@ -169,4 +170,5 @@ def _sets_the_scene(before: Clause, clause: Clause) -> bool:
     if not carrying_terms(clause.text) or has("object_pronoun", clause.text):
         return True
     is_chatter = before.reading.chance("smalltalk", "mood", "comment") >= 0.5
-    return before.sentence == clause.sentence and before.is_declarative and not is_chatter
+    is_current = before.is_declarative and not has("ended", before.text)
+    return before.sentence == clause.sentence and is_current and not is_chatter
