@@ -1,6 +1,7 @@
 import json
 from typing import Any
 
+import orjson
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
@@ -50,16 +51,15 @@ def _require(condition: bool, place: str, fault: object) -> None:
         raise forms.ValidationError(f"{place}: {fault}")
 
 
-class VocabularyField(forms.JSONField):
-    def to_python(self, value: Any) -> Any:
-        if len(value or "") > MAX_VOCABULARY:
-            raise forms.ValidationError(_("At most 100,000 characters."))
-        vocabulary = super().to_python(value)
-        validate_vocabulary(vocabulary := {} if vocabulary is None else vocabulary)
+class VocabularyField(forms.CharField):
+    def clean(self, value: Any) -> Any:
+        try:
+            vocabulary = orjson.loads(super().clean(value) or "{}")
+        except orjson.JSONDecodeError as error:
+            fault = _("This is not valid JSON: see line %(line)d.")
+            raise forms.ValidationError(fault, params={"line": error.lineno}) from None
+        validate_vocabulary(vocabulary)
         return vocabulary
-
-    def bound_data(self, data: Any, initial: Any) -> Any:
-        return data  # as typed, so that a refusal loses nothing
 
     def prepare_value(self, value: Any) -> str:
         if value and not isinstance(value, str):
@@ -93,6 +93,7 @@ class PolicyForm(NewBotForm):
     )
     vocabulary = VocabularyField(
         label=_("Extra vocabulary"),
+        max_length=MAX_VOCABULARY,
         required=False,
         widget=forms.Textarea(
             {
