@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from accounts.models import EndUser
 from memories.language.terms import language_of, terms
 from memories.models import Memory
-from memories.providers.embedding import local_embedder
 from memories.providers.llm import ask
+from memories.providers.minilm import local_embedder
 from memories.tally import tally
 from memories.traces import Traces
 from profiles.evidence import Draft

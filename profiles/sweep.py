@@ -7,7 +7,6 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import F, Q
-from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from accounts.models import EndUser
@@ -29,7 +28,7 @@ def rebuild_stale_profiles(*, catch_up: bool = False) -> bool:
     what an outage or a pause left behind, and asks the LLM again where it failed.
     """
     now, end = timezone.now(), time.monotonic() + SHIFT_SECONDS
-    due = Q(revision__gt=Coalesce("profile__revision", 0))
+    due = Q(profile=None, revision__gt=0) | Q(revision__gt=F("profile__revision"))
     if catch_up:
         due |= Q(profile__awaits_llm=True)
     else:

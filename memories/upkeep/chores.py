@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.contrib.sessions.models import Session
 from django.core.exceptions import ObjectDoesNotExist
@@ -20,7 +20,8 @@ from memories.upkeep.steps import Step, erase, in_batches, user_by_user
 logger = logging.getLogger(__name__)
 
 
-class Chore(NamedTuple):
+@dataclass(frozen=True)
+class Chore:
     name: str
     count: Callable[[], int]  # what a run would do now
     steps: Callable[[], Iterator[Step]]

@@ -84,7 +84,7 @@ def _group(key: int) -> int:
 
 def _runs(user: EndUser) -> list[Run]:
     events = user.memories.filter(
-        ~Exists(Memory.objects.filter(group=OuterRef("pk"))),
+        ~Exists(user.memories.filter(group=OuterRef("pk"))),
         kind=Kind.EVENT,
         status=Status.ACTIVE,
         core=False,
@@ -103,7 +103,8 @@ def _runs(user: EndUser) -> list[Run]:
     for event in events.filter(month__in=months).only(*columns, "event_date", "group", "vector"):
         alike[event.month, event.subject, event.sentiment].append(event)
     # A summary that was edited, held or trashed is no longer ours to rewrite.
-    growing = user.memories.filter(status=Status.ACTIVE, version=1, members__isnull=False)
+    groups = {e.group_id for candidates in alike.values() for e in candidates if e.group_id}
+    growing = user.memories.filter(pk__in=groups, status=Status.ACTIVE, version=1)
     open_groups = set(growing.values_list("pk", flat=True))
     return [
         run

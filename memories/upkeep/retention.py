@@ -1,6 +1,6 @@
 """What time does to memories: expiry, the end of the trash, and the deletion a bot opts into."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import timedelta
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -55,11 +55,11 @@ def _deleting_bots() -> QuerySet[Bot]:
     return Bot.objects.exclude(delete_events_after_days=None, delete_faded_after_days=None)
 
 
-def _unwanted(bot: Bot) -> dict[str, QuerySet[Memory]]:
+def _unwanted(bot: Bot) -> Mapping[str, QuerySet[Memory]]:
     """No memory is of both kinds. A group's summary is of neither: it goes with its members."""
     now = timezone.now()
     memories = Memory.objects.filter(
-        ~Exists(Memory.objects.filter(group=OuterRef("pk"))),
+        ~Exists(Memory.objects.filter(user=OuterRef("user"), group=OuterRef("pk"))),
         user__bot=bot.pk,
         status__in=(Status.ACTIVE, Status.EXPIRED),
         core=False,
