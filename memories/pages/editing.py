@@ -72,7 +72,11 @@ def report(request: HttpRequest, user: EndUser, memory_id: UUID) -> HttpResponse
 @require_POST
 @signed_in
 def pin(request: HttpRequest, user: EndUser, memory_id: UUID, core: bool) -> HttpResponse:
-    edit_memory(user=user, memory_id=_in_use(user, memory_id).pk, values={"core": core})
+    try:
+        edit_memory(user=user, memory_id=_in_use(user, memory_id).pk, values={"core": core})
+    except Conflict:
+        messages.warning(request, _("This memory has just changed. Please try again."))
+        return redirect(list_address(request))
     if not core:
         messages.success(request, _("It will now come up only when it is relevant."))
     elif user.memories.active().filter(core=True).count() > MOST_CORE:

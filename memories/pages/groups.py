@@ -17,7 +17,7 @@ class Group(TextChoices):
     GOALS = "goals", _("Plans and goals")
     HABITS = "habits", _("Habits and requests")
     EVENTS = "events", _("Things that happened")
-    WAITING = "waiting", _("Waiting")
+    WAITING = "waiting", _("To be confirmed")
     PAST = "past", _("No longer current")
 
 

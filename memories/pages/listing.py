@@ -7,6 +7,7 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models import Count, Exists, OuterRef
+from django.db.models.lookups import Exact
 from django.utils import translation
 
 from accounts.models import EndUser
@@ -67,10 +68,11 @@ class Entry:
 
 
 def listing(user: EndUser, filters: Filters, page_number: str | None) -> dict[str, Any]:
-    kept = user.memories.exclude(status=Status.TRASHED).annotate(place=place())
+    kept = user.memories.exclude(status=Status.TRASHED)
+    census = kept.annotate(place=place()).values_list("place", "subject").annotate(Count("seq"))
     groups: Counter[Group] = Counter()
     subjects: Counter[str] = Counter()
-    for index, subject, count in kept.values_list("place", "subject").annotate(Count("seq")):
+    for index, subject, count in census:
         groups[ORDER[index]] += count
         subjects[subject] += count
 
@@ -94,7 +96,7 @@ def listing(user: EndUser, filters: Filters, page_number: str | None) -> dict[st
 def _chosen(user: EndUser, memories: MemoryQuerySet, filters: Filters) -> list[int]:
     """Each one's `seq`: numbers alone are far quicker to sort and count than whole rows."""
     if filters.group:
-        memories = memories.filter(place=ORDER.index(Group(filters.group)))  # type: ignore[misc]
+        memories = memories.filter(Exact(place(), ORDER.index(Group(filters.group))))
     elif not filters.shows_whole_scope:
         memories = memories.active()
     if filters.subject:
@@ -103,13 +105,13 @@ def _chosen(user: EndUser, memories: MemoryQuerySet, filters: Filters) -> list[i
         memories = memories.said_in(filters.conversation)
     if filters.q:
         return matching(user, memories, filters.q)
-    return list(memories.order_by("place", "-said_at", "-seq").values_list("seq", flat=True))
+    return list(memories.order_by(place(), "-said_at", "-seq").values_list("seq", flat=True))
 
 
-def _waiting(user: EndUser) -> Iterable[int]:
+def _waiting(user: EndUser) -> list[int]:
     """Only those that the user can answer."""
     held = user.memories.filter(status=Status.HELD).exclude(hold_reason__in=STAFF_ONLY)
-    return held.order_by("-seq").values_list("seq", flat=True)[:MOST_WAITING]
+    return list(held.order_by("-seq").values_list("seq", flat=True)[:MOST_WAITING])
 
 
 def _entries(user: EndUser, seqs: Iterable[int]) -> list[Entry]:
@@ -127,6 +129,7 @@ def _entries(user: EndUser, seqs: Iterable[int]) -> list[Entry]:
 
 
 def _subject_labels(user: EndUser, subjects: Counter[str], chosen: str) -> dict[str, str]:
-    vocabulary, language = load_vocabulary(user.bot.vocabulary), translation.get_language()[:2]
+    vocabulary = load_vocabulary(user.bot.vocabulary)
+    language = "zh" if translation.get_language() == "zh-hans" else "en"
     keys = [key for key, _ in subjects.most_common(MOST_SUBJECTS)]
     return {key: vocabulary.subject_label(key, language) for key in (*keys, chosen) if key}

@@ -93,6 +93,7 @@ def test_a_deleted_memory_is_gone_from_the_very_next_recall(api, me):
     assert "Porto" in api.recall("Where do I live?")["prompt"]
     deleted = me.post("/me/delete/", {"id": change["memory"]["id"]}, follow=True)
     assert "Porto" not in str(api.recall("Where do I live?"))
+    assert "Porto" not in api.recall("Where do I live?", conversation_id="first")["prompt"]
     undo(me, deleted)
     assert "Porto" in api.recall("Where do I live?")["prompt"]
 

@@ -48,6 +48,12 @@ document.addEventListener("htmx:afterSettle", ({ target }) => {
   else byId("announcer").textContent = byId("count")?.textContent ?? "";
 });
 
+// On a phone the groups scroll sideways, and the chosen one may be out of sight.
+document.addEventListener("htmx:load", ({ target }) => {
+  const chosen = target.querySelector(".chips [aria-current]");
+  if (chosen) chosen.parentElement.scrollLeft = chosen.offsetLeft - 48;
+});
+
 function closePanel(panel) {
   const slot = panel.parentElement;
   slot.replaceChildren();
