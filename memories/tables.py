@@ -18,6 +18,7 @@ ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 SEPARATORS = ",;\t|，"
 HEADER_WITHIN = 30  # lines, after any titles
 RULE = re.compile(r"[-=_*:|+\s]*")
+TRAILING_COMMA = re.compile(r", ?\}$")
 REMARK = re.compile(r"(?:#|//) .*|```\w*|(?:grand |sub)?totals?:?|[合总總小][计計][:：]?", re.I)
 
 
@@ -91,7 +92,9 @@ def json_rows(lines: Iterable[str]) -> Iterator[Row]:
         if _is_filler([line]):
             continue
         try:
-            values = json.loads(line.strip().removesuffix(","), strict=False)
+            values = json.loads(
+                TRAILING_COMMA.sub("}", line.strip().removesuffix(",")), strict=False
+            )
         except (ValueError, RecursionError):
             values = None
         if isinstance(values, dict):

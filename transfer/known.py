@@ -109,5 +109,8 @@ def _covers(twin: Memory, item: Mapping[str, Any]) -> bool:
         return False
     if item.get("subject") not in (None, "", twin.subject):
         return False
-    last = twin.said_at if twin.kind == Kind.EVENT else twin.last_said_at
-    return "at" not in item or bool(twin.said_at - ROUNDING < item["at"] < last + ROUNDING)
+    if (at := item.get("at")) is None:
+        return True
+    if twin.kind == Kind.EVENT:  # the same words on another day are another event
+        return bool(abs(at - twin.said_at) < ROUNDING)
+    return bool(at < twin.last_said_at + ROUNDING)

@@ -32,6 +32,7 @@ class _Text:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._reader = codecs.getreader(json_encoding(file))(file)
+        self._last = "\n"
         self.unparsed = 0
 
     def read(self, size: int) -> bytes:
@@ -39,7 +40,9 @@ class _Text:
             raise Invalid(_("One text in the file is larger than %d MB.") % (MOST_CHARACTERS // MB))
         text = self._reader.read(size and max(size, self.unparsed))  # a long string is rescanned
         self.unparsed += len(text)
-        return text.encode()
+        # A code fence, from a chat or a README, becomes a comment. No JSON has one on a new line.
+        lead, self._last = self._last, text[-1:] or self._last
+        return (lead + text).replace("\n```", "\n// ")[1:].encode()
 
 
 def json_encoding(file: IO[bytes]) -> str:
@@ -105,5 +108,8 @@ def _events(part: Part) -> Iterator[Event]:
                     raise Invalid(_("The JSON is nested too deeply."))
                 yield event
         except (ijson.JSONError, ArithmeticError):  # whose message quotes the file
-            cause = _("The JSON is cut short or not valid, at about byte %s. Export it again.")
+            cause = _(
+                "The JSON breaks off, or has a slip such as a stray comma, before byte %s. "
+                "Export it again."
+            )
             raise Invalid(cause % f"{file.tell():,}") from None

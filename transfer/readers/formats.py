@@ -29,9 +29,10 @@ from transfer.spreadsheet import unguarded
 MAX_TEXT = 16 * MB  # a table or a list is read whole
 LONGEST_LINE = 4 * MB
 HEAD = 65_536
-OBJECT = re.compile(r'\s*\{\s*["}/]')
-ARRAY = re.compile(r'\s*\[\s*(?:[{"/]|\]\s*$)')
-OBJECT_A_LINE = re.compile(r"^\{.*\},?\s*^\{", re.MULTILINE)
+PREAMBLE = re.compile(r"^(?:```|//).*", re.MULTILINE)
+OBJECT = re.compile(r'\s*\{\s*["}]')
+ARRAY = re.compile(r'\s*\[\s*(?:[{"]|\]\s*$)')
+OBJECT_A_LINE = re.compile(r"^\{.*\},? *\n+\{", re.MULTILINE)
 LISTS = ("results", "memories", "conversations")
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 
@@ -82,6 +83,9 @@ class Reader:
         with part.open() as file:
             encoding = json_encoding(file)
             head = file.read(HEAD).decode(encoding, "replace").replace("\r", "\n")
+        if not head.strip():
+            raise Invalid(_("The file is empty."))
+        head = PREAMBLE.sub("", head)
         if ARRAY.match(head):
             records = _items(part, "item")
         elif part.path.suffix in (".jsonl", ".ndjson") or OBJECT_A_LINE.search(head):

@@ -99,11 +99,16 @@ def row_entries(record: Mapping[str, Any], place: str, calendar: Calendar) -> It
 
 def _entry(row: Mapping[str, Any], place: str, calendar: Calendar) -> Entry:
     row = {name: v for name, v in row.items() if name in WORDS or _word(v) not in BLANKS}
+    if isinstance(text := row.get("content"), str):  # as macOS and web pages hand it over
+        row["content"] = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     if "time" in row:  # beside a date, it is the time of day
         clock = str(row["time"])
         is_clock = "at" in row and ":" in clock[:3] and ":" not in str(row["at"])
         row["at"] = f"{row['at']} {clock}" if is_clock else row.get("at", clock)
     try:
+        # An assistant's call to a tool has no text.
+        if "content" not in row and ROLES.get(_word(row.get("role")), Role.USER) == Role.USER:
+            raise Invalid(_("There is no text under “content”."))
         if "role" in row:
             return _message(row, place, calendar)
         return _memory(row, calendar)
@@ -123,13 +128,9 @@ def _message(row: Mapping[str, Any], place: str, calendar: Calendar) -> Entry:
 
 
 def _memory(row: Mapping[str, Any], calendar: Calendar) -> Entry:
-    if "content" not in row:
-        raise Invalid(_("There is no text under “content”."))
     item = _read(row, (*MEMORY_FIELDS, "status", "expiration_date"), calendar)
     if item.pop("status", Status.ACTIVE) != Status.ACTIVE:
         return Skipped(Skip.NOT_ACTIVE)
-    if not any(map(str.isalpha, item["content"])):
-        raise Invalid(_("There is no text under “content”."))
     if kind := KINDS.get(_word(row.get("category"))):
         item.setdefault("kind", kind)
     if last_day := item.pop("expiration_date", None):
@@ -193,4 +194,4 @@ def _metadata(value: Any) -> dict[str, Any]:
 
 
 def _word(value: Any) -> str:
-    return unicodedata.normalize("NFKC", str(value)[:100]).strip().casefold()
+    return unicodedata.normalize("NFKC", str(value)[:100]).strip().rstrip(".。").casefold()
