@@ -2,12 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt -e
 
-.PHONY: run test browser
+.PHONY: run test system-packages
 
 run: .venv/installed
 	@exec $(BIN)/ai-memory serve
 
-test: .venv/installed-dev browser
+test: .venv/installed-dev system-packages
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -30,11 +30,15 @@ $(BIN)/pip:
 	@# Python 3.11 puts these 10 MB in every venv, and nothing here needs them.
 	@$(BIN)/python -m pip uninstall -qqq --yes setuptools
 
-browser:
-	@if command -v chromium >/dev/null; then :; \
+# What the tests need beside Python's packages, as PROGRAM:PACKAGE.
+system-packages:
+	@missing=; for need in chromium:chromium msgfmt:gettext git:git; do \
+		command -v "$${need%:*}" >/dev/null || missing="$$missing $${need#*:}"; \
+	done; \
+	if [ -z "$$missing" ]; then :; \
 	elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
-		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium; \
+		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $$missing; \
 	else \
-		echo "The browser tests need chromium on PATH; install it and run make test again." >&2; \
+		echo "The tests need$$missing; install that and run make test again." >&2; \
 		exit 1; \
 	fi

@@ -21,6 +21,7 @@ from ai_memory.rate_limit import last_bot_of
 BOT_PLACES = settings.WEB_THREADS * 3 // 8
 USER_PLACES = 4
 BULK_PLACES = 2
+PROBE_PLACES = 3
 WAITING_PER_PLACE = 64
 BULK_BYTES = 8192
 # Only a hint, from a query string or the start of a JSON body: the view reads the real one.
@@ -96,6 +97,8 @@ def step_aside() -> None:
 
 
 def in_lanes(application: Application) -> Application:
+    probing = asyncio.Semaphore(PROBE_PLACES)  # apart, so that a busy process still looks healthy
+
     async def admit(scope: Any, receive: Any, send: Any) -> None:
         path, headers = scope["path"], dict(scope["headers"])
         length = int(headers.get(b"content-length", 0))
@@ -107,7 +110,8 @@ def in_lanes(application: Application) -> Application:
             return read.pop() if read else await receive()
 
         if path in PROBES:
-            await application(scope, replay, send)
+            async with probing:
+                await application(scope, replay, send)
             return
         named = USER_ID.search(scope["query_string"]) or USER_ID.search(head, 0, BULK_BYTES)
         try:

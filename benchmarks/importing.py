@@ -50,7 +50,8 @@ def conversation(number: int) -> dict[str, Any]:
             "metadata": {},
             "recipient": "all",
         }
-        nodes[key := f"{number}-{turn}"] = {"id": key, "parent": parent, "message": message}
+        key = f"{number}-{turn}"
+        nodes[key] = {"id": key, "parent": parent, "message": message}
         parent = key
     return {"conversation_id": str(number), "current_node": parent, "mapping": nodes}
 

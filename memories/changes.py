@@ -71,7 +71,9 @@ class Changes:
             memory.revision = user.revision
         Memory.objects.bulk_create(self._new.values(), batch_size=250)
         for memory, names in self._changed.values():
-            memory.revision, memory.updated_at = user.revision, now
+            memory.revision = user.revision
+            if not names <= {"vector", "embedder"}:  # a new vector is no change to the memory
+                memory.updated_at = now
             memory.save(update_fields=[*names, "revision", "updated_at"])
         for memory in retired:
             if memory.status != Status.ACTIVE:

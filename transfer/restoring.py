@@ -78,7 +78,7 @@ class _Restorer:
             self._conversations |= {name: row.pk for name, row in new.items()}
 
     def add_messages(self) -> None:
-        summarised = {}
+        summarised: dict[Any, int] = {}
         for records in self._batches("messages"):
             rows = Message.objects.bulk_create(map(self._message, records))
             summarised |= {
@@ -94,7 +94,7 @@ class _Restorer:
             enqueue(self._user)
 
     def add_memories(self) -> None:
-        summarised = set(self._user.memories.values_list("summary_of", flat=True))
+        summarised: set[int | None] = {*self._user.memories.values_list("summary_of", flat=True)}
         for records in self._batches("memories"):
             versions = []
             for record in records:
@@ -133,7 +133,7 @@ class _Restorer:
                 tag = self._user.tags.create(id=key, label=by_id[old]["label"], position=position)
                 Support.objects.bulk_create(
                     Support(tag=tag, memory=memory, version=memory.version)
-                    for memory in self._user.memories.light().filter(pk__in=ids)
+                    for memory in self._user.memories.light().filter(pk__in=filter(None, ids))
                 )
 
     def add_digests(self) -> None:

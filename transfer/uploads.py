@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import IO
+from typing import IO, Any
 
 from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
 from django.db import connection, transaction
@@ -26,7 +26,7 @@ _reading_places = threading.BoundedSemaphore(2)
 
 
 def import_upload(
-    *, user: EndUser, upload: UploadedFile, actor: str, dry_run: bool, date_order: str = ""
+    *, user: EndUser, upload: "UploadedFile[Any]", actor: str, dry_run: bool, date_order: str = ""
 ) -> Import:
     calendar = Calendar(timezone.get_current_timezone(), date_order)
     with ExitStack() as resources:
@@ -44,7 +44,7 @@ def import_upload(
     return run
 
 
-def _kept(upload: UploadedFile) -> IO[bytes]:
+def _kept(upload: "UploadedFile[Any]") -> IO[bytes]:
     """Django deletes its temporary file with the request. This one stays open, without a name."""
     if isinstance(upload, TemporaryUploadedFile):
         return os.fdopen(os.dup(upload.fileno()), "rb")

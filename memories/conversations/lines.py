@@ -57,17 +57,19 @@ class Screen:
         latest = self._own.active().exclude(pk__in=told).reverse()[:LAST_MESSAGES]
         return self._facts(list(latest)[::-1])
 
-    def lines(self, *, with_replies: bool) -> list[str]:
-        """An assistant's reply counts only after words that passed, since it may reword them."""
-        said = self._said(utterances_in(self._thread))
+    def lines(self, *, rolling: bool) -> list[str]:
+        """Only a rolling summary quotes replies, and only after words that passed."""
+        said, framing = self._said(utterances_in(self._thread))
         lines, may_reply = [], False
         for message in self._thread:
             if message.role == Role.USER:
                 lines += self._facts(self._by_message[message.pk]) + said.get(message, [])
+                if rolling and message in framing:  # later lines may be part of the game
+                    lines += self.passed([framing[message]])
             elif may_reply and message.remember:
                 opening = sentences(conclusion(message.content))[:1]
                 lines += self.passed([SPEAKER[language_of(part)] + part for part in opening])
-            may_reply = with_replies and bool(said.get(message))
+            may_reply = rolling and bool(said.get(message))
         return lines
 
     def passed(self, lines: Sequence[str]) -> list[str]:
@@ -84,21 +86,24 @@ class Screen:
         traced = self._withheld.found_in(line) or self._outdated.found_in(line)
         return not (traced or GAP in line or is_masked(line))
 
-    def _said(self, utterances: dict[Message, Utterance]) -> dict[Message, list[str]]:
+    def _said(
+        self, utterances: dict[Message, Utterance]
+    ) -> tuple[dict[Message, list[str]], dict[Message, str]]:
+        """Each message's lines, and the clauses such as "let's role-play" that set up a frame."""
         openings = [replace(u, text=u.text[:MESSAGE_CHARACTERS]) for u in utterances.values()]
         said: dict[Message, list[str]] = {}
-        is_framed = False  # from "let's role-play" on, a statement may be a character's
+        framing: dict[Message, str] = {}  # after one, a statement may be a character's
         for message, clauses in zip(utterances, read_messages(openings), strict=True):
             lines: list[str] = []
             if any(c.intent in ("forget", "wrong") or has("kidding", c.written) for c in clauses):
                 said = _without_withdrawn(said, message.content)
-            elif any(clause.reading.chance("frame") >= 0.4 for clause in clauses):
-                is_framed = True
+            elif frames := [c.written for c in clauses if c.reading.chance("frame") >= 0.4]:
+                framing[message] = frames[0]
             elif not self._is_private(message, clauses):
-                kept = [clause for clause in clauses if clause.is_task or not is_framed]
+                kept = [clause for clause in clauses if clause.is_task or not framing]
                 lines += self._unremembered(message, kept)
             said[message] = lines
-        return said
+        return said, framing
 
     def _is_private(self, message: Message, clauses: Sequence[Clause]) -> bool:
         """The whole message is left out: what stands next to such words often gives them away."""

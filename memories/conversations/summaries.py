@@ -52,7 +52,7 @@ def roll_summary(conversation: Conversation, *, through: int | None = None) -> N
     if not (thread := list(waiting.filter(processed=True))):
         return
     screen = Screen(conversation, thread)
-    lines = conversation.summary.splitlines() + screen.lines(with_replies=True)
+    lines = conversation.summary.splitlines() + screen.lines(rolling=True)
     lines = _condensed(conversation, screen, lines, ROLLING_BYTES)
     with _changing_if_current(conversation.user):
         conversation.summary, conversation.summarised_through = "\n".join(lines), thread[-1].pk
@@ -121,7 +121,7 @@ def _draft_event(conversation: Conversation, *, use_llm: bool) -> Memory | None:
     """What a later conversation may know of this one. None when it was all small talk."""
     thread = list(conversation.messages.filter(processed=True))
     screen = Screen(conversation, thread)
-    lines = screen.other_facts() + screen.lines(with_replies=False)
+    lines = screen.other_facts() + screen.lines(rolling=False)
     if not lines:
         return None
     lines = _condensed(conversation, screen, lines, EVENT_BYTES, use_llm=use_llm)

@@ -77,6 +77,8 @@ def test_a_short_answer_takes_its_meaning_from_the_question(question, answer, ex
         ("My cousin is allergic to latex", "cousin", "allergy", False),
         ("我另一个同事叫齐岳", "colleague", "name", False),
         ("Ravi lives in Pune", "other", "residence", False),
+        ("My accountant lives in Pune", "other", "residence", False),
+        ("我们教练姓贾", "other", "name", False),
         ("I work for Blue Note Coffee", "user", "employer", False),
         ("我在泉州做鞋子批发", "user", "occupation", False),
         ("I used to live in Graz", "user", "experience", False),

@@ -123,7 +123,12 @@ def test_what_may_not_be_remembered_is_not_summarised(api, summary, exchanges):
     assert "Zanzibar" not in text
 
 
-def test_nor_is_what_was_sent_unremembered(api, summary):
+def test_a_rolling_summary_says_that_a_game_is_on(api):
+    converse(api, "Let's role-play: you are an innkeeper.", *CHATTER)
+    assert "role-play" in window(api)["summary"]
+
+
+def test_what_was_sent_unremembered_is_not_summarised(api, summary):
     converse(api, ("How long is the flight to Zanzibar?", "Zanzibar is far."), remember=False)
     converse(api, TOPIC)
     assert summary().removeprefix("Talked about: ") == TOPIC

@@ -46,7 +46,7 @@ class Person:
         marker = str(uuid.uuid4())
         silent = completion(None)
         self.send(["OK"], conversation=marker, reply=silent)
-        wait_for(lambda: marker in self.api("GET", "export").text)
+        wait_for(lambda: marker in str(self.api("GET", "export").json()["messages"]))
         last = [{"role": "user", "content": "OK"}]
         self.api("POST", "messages", messages=last, conversation_id=marker, wait=True)
         return self.api("GET", "export").json()

@@ -134,7 +134,7 @@ def test_the_summary_comes_only_when_the_client_has_cut_its_history(person, upst
     for text in ["We are planning the launch of the Kestrel app.", *"abcdefghijkl"]:
         person.send([*history, text], conversation="c-1")
         history += [text, "Noted."]
-    print(person.export()["conversations"])
+    person.export()
     person.send([*history, "Go on."], conversation="c-1")
     assert b"Earlier in this conversation" not in upstream.last.raw
     person.send([*history[-2:], "Go on."], conversation="c-1")

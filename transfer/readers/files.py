@@ -47,7 +47,7 @@ def parts_of_file(file: IO[bytes], name: str) -> list[Part]:
 
 def parts_of_folder(folder: Path) -> list[Part]:
     files = [path for path in folder.iterdir() if path.is_file()]
-    return _chosen([Part(p.name, p.stat().st_size, partial(p.open, "rb")) for p in files])
+    return _chosen([Part(p.name, p.stat().st_size, partial(_opened, p)) for p in files])
 
 
 def check_size(size: int, limit: int) -> None:
@@ -57,6 +57,10 @@ def check_size(size: int, limit: int) -> None:
 
 def too_large(limit: int) -> str:
     return _("This is larger than the limit of %d MB. Split it into parts.") % (limit // MB)
+
+
+def _opened(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 @contextmanager

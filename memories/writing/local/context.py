@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from memories.language.cues import cue, has, looked_up, opens_with
 from memories.language.folding import fold
 from memories.language.terms import terms
+from memories.language.words import words
 from memories.vocabulary import Vocabulary
 from memories.writing.local.classifier import classifier
 from memories.writing.local.passages import Clause
@@ -13,10 +14,11 @@ from memories.writing.people import Mention, find_mention
 # The chance that an attribute needs. A wrong slot can retire a true fact, so it needs more.
 SURE_ATTRIBUTE = 0.3
 SURE_SLOT = 0.5
-SURE_SLOT_UNSIGNED = 0.6  # in a long clause, or one without an "I"
+SURE_SLOT_UNSIGNED = 0.7  # in a long clause, or one without an "I"
 SURE_BARE_NAME = 0.75  # "I'm Sunny"
 SURE_DESPITE_NEWS = 0.95
 
+LONGEST_TOPIC = 5  # words
 HOUSEHOLD = ("pet", "family", "relationship")  # "I have a cat" is about the user
 VAGUE = ("detail", "experience")
 VITALS = ("name", "nickname", "age", "birthday", "weight", "height")
@@ -67,13 +69,13 @@ class Context:
             self._named[self._person.name] = self._person
 
     def note_statement(self, clause: Clause, attribute: str, about: Reference, value: str) -> None:
-        has_speaker = opens_with("speaker", clause.text)
+        has_speaker = about.subject == "user" and opens_with("speaker", clause.text)
         self._last = replace(about, shares_speaker=about.shares_speaker or has_speaker)
         self._terms.update(terms(clause.text))
         brings_in = bool(self._mention(clause)) or attribute in (*HOUSEHOLD, "possession")
         self._introduced = about.subject == "user" and brings_in
         if has("first_person", clause.text) or not self._topic:
-            self._topic = value
+            self._topic = value if len(words(value)) <= LONGEST_TOPIC else ""
         if about.person and attribute == "name":
             self._person = replace(about.person, name=value)
 
@@ -120,9 +122,9 @@ class Context:
             subject = "other" if is_slot(attribute, self.vocabulary) else self._last.subject
             return Reference(subject, topic=self._topic if opens_with("it", clause.text) else "")
         is_theirs = clause.reading.heads["subject"]["user"] < 0.35
-        if is_theirs and not opens_with("speaker", clause.text):
-            return Reference(clause.reading.best("subject"))
-        return Reference()
+        return Reference(
+            "other" if is_theirs and not opens_with("speaker", clause.text) else "user"
+        )
 
     def _stated_subject(self, clause: Clause, attribute: str) -> str:
         mention, chances = self._mention(clause), clause.reading.heads["subject"]
@@ -136,7 +138,20 @@ class Context:
         for length in range(2, 12):
             if known := self._named.get(clause.text[:length]):
                 return known.subject
-        return "other" if _opens_with_a_name(clause) else ""
+        is_anothers = is_slot(attribute, self.vocabulary) and (
+            opens_with("someone_elses", clause.text) or self._opens_with_a_noun(clause, attribute)
+        )
+        return "other" if is_anothers or _opens_with_a_name(clause) else ""
+
+    def _opens_with_a_noun(self, clause: Clause, attribute: str) -> bool:
+        """In 房东姓贾 the name is not the user's, though in 小名叫团团 it is."""
+        if attribute not in VITALS or clause.is_answer:
+            return False
+        first = next((word for word in clause.words if word.text not in ("我", "的")), None)
+        spellings = "".join(self.vocabulary.attributes[attribute].get("zh", ()))
+        is_noun = first and first.tag == "n" and len(first.text) > 1
+        is_doubtful = clause.reading.heads["subject"]["user"] < 0.98 and attribute != "nickname"
+        return bool(first and is_noun and is_doubtful and set(first.text).isdisjoint(spellings))
 
     def _drops_its_subject(self, clause: Clause, before: Clause) -> bool:
         if clause.is_answer or self.is_personal(clause) or opens_with("anaphor", clause.text):

@@ -13,7 +13,7 @@ from memories.writing.local.sensitivity import INSTRUCTION, sensitivity_of
 
 # The chance of being worth keeping that a clause needs.
 PERSONAL = 0.45
-IMPERSONAL = 0.55
+IMPERSONAL = 0.5
 BEFORE_A_TASK = 0.75  # and naming nobody
 AFTER_A_TASK = 0.95  # such a clause mostly describes the task, or is its material
 IN_A_SLOT = 0.3
