@@ -15,7 +15,7 @@ def audit(
     AuditEntry.objects.create(
         action=action,
         actor=actor,
-        bot_id=user.bot_id if user else bot and bot.pk,
+        bot_id=user.bot_id if user else bot.pk if bot else None,
         user_pk=user.pk if user else None,
         object_ids=[str(id_) for id_ in ids],
     )

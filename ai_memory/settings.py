@@ -1,5 +1,6 @@
 """Settings come from the environment; docs/configuration.md describes each one."""
 
+import logging
 import os
 from typing import Any
 from urllib.parse import urlsplit
@@ -21,7 +22,7 @@ try:
     HOST = env.str("HOST", "127.0.0.1")
     PORT = env.int("PORT", 8000, validate=validate.Range(1, 65535))
     ORIGIN = env.str("ORIGIN", f"http://127.0.0.1:{PORT}", validate=web_address).rstrip("/")
-    EXTRA_HOSTS = env.list("ALLOWED_HOSTS", [])
+    EXTRA_HOSTS: list[str] = env.list("ALLOWED_HOSTS", [])
     WEB_PROCESSES = env.int("WEB_PROCESSES", min(2, os.cpu_count() or 1), validate=positive)
     WORKER_THREADS = env.int("WORKER_THREADS", 4, validate=positive)
     INDEX_CACHE_MB = env.float("CACHE_MB", 128, validate=positive)
@@ -29,7 +30,7 @@ try:
     RATE_LIMIT = env.int("RATE_LIMIT", 1000, validate=positive)
     METRICS_KEY = env.str("METRICS_KEY", "")
     SECRET_KEY = env.str("SECRET_KEY", "")
-    LOG_LEVEL = env.log_level("LOG_LEVEL", "INFO")
+    LOG_LEVEL = env.log_level("LOG_LEVEL", logging.INFO)
 
     LLM_MODEL = env.str("LLM_MODEL", "")
     LLM_TIMEOUT = env.float("LLM_TIMEOUT", 60, validate=positive)

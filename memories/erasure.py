@@ -8,7 +8,7 @@ Raising `erasures` makes every cache reload, and every job in flight start over 
 from collections.abc import Callable, Iterable, Sequence
 from uuid import UUID
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q
 from django.utils import timezone
 
 from accounts.audit import audit
@@ -17,6 +17,7 @@ from memories.changes import Changes, changing
 from memories.conversations.outdating import conversation_ids, strike_from_summary
 from memories.history import predecessors
 from memories.models import Conversation, Flag, Memory, MemoryVersion, Message, RecallLog, Role
+from memories.models.memory import MemoryQuerySet
 from memories.recall.cache import drop_index
 from memories.traces import GAP, Traces
 from memories.trash import withdraw
@@ -41,7 +42,7 @@ def purge_memories(*, user: EndUser, ids: Iterable[UUID], actor: str) -> int:
         return _erase(changes, memories, "purge", actor)
 
 
-def memories_about(user: EndUser, subject: str) -> QuerySet[Memory]:
+def memories_about(user: EndUser, subject: str) -> MemoryQuerySet:
     return user.memories.filter(subject=load_vocabulary(user.bot.vocabulary).subject(subject))
 
 
@@ -90,7 +91,7 @@ def erase_user(*, user: EndUser, actor: str) -> int:
 
 def _erase(
     changes: Changes,
-    chosen: QuerySet[Memory],
+    chosen: MemoryQuerySet,
     action: str,
     actor: str,
     names: Sequence[str] = (),
@@ -122,7 +123,7 @@ def _erase(
     return len(memories)
 
 
-def _delete(memories: QuerySet[Memory]) -> None:
+def _delete(memories: MemoryQuerySet) -> None:
     memories.only("pk").delete()
 
 

@@ -1,6 +1,7 @@
 """Who is looking at which item. A person holds one claim at a time, and it lapses by itself."""
 
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -33,7 +34,7 @@ def rival_claim(*, memory_id: UUID, staff: User) -> Claim | None:
 def try_to_claim(*, memory_id: UUID, staff: User, take_over: bool = False) -> bool:
     Claim.objects.filter(staff=staff).exclude(memory=memory_id).delete()
     now = timezone.now()
-    who = {"memory": memory_id, "staff": staff.pk, "force": take_over}
+    who: dict[str, Any] = {"memory": memory_id, "staff": staff.pk, "force": take_over}
     with connection.cursor() as cursor:
         cursor.execute(CLAIM, who | {"now": now, "until": now + CLAIM_LIFE})
         return bool(cursor.rowcount)

@@ -89,8 +89,8 @@ def leading_flags(bot_ids: Sequence[int], reason: str = "") -> QuerySet[Flag]:
 def list_items(flags: QuerySet[Flag], *, after: str, limit: int) -> list[Row]:
     """`after` is the `place` of the last row of the page before."""
     if after:
-        urgency, key = map(int, after.split("-"))
-        flags = flags.filter(Q(urgency__gt=urgency) | Q(pk__gt=key), urgency__gte=urgency)
+        urgency, last_flag = map(int, after.split("-"))
+        flags = flags.filter(Q(urgency__gt=urgency) | Q(pk__gt=last_flag), urgency__gte=urgency)
     leading = list(flags.values_list("memory", "urgency", "pk")[:limit])
     keys = [key for key, _, _ in leading]
     memories = Memory.objects.light().select_related("user__bot").in_bulk(keys)
@@ -118,7 +118,7 @@ def list_items(flags: QuerySet[Flag], *, after: str, limit: int) -> list[Row]:
 def claim_next(flags: QuerySet[Flag], *, staff: User, skipped: Collection[str]) -> UUID | None:
     """The first item that nobody else is looking at, now claimed."""
     taken = live_claims().exclude(staff=staff).values("memory")
-    free = flags.exclude(memory__in=taken).exclude(memory__in=skipped)
+    free = flags.exclude(memory__in=taken).exclude(memory__in=map(UUID, skipped))
     for key in free.values_list("memory", flat=True)[:CANDIDATES]:
         if try_to_claim(memory_id=key, staff=staff):
             return key

@@ -41,7 +41,7 @@ class Search(BotView):
         data = self.body(requests.Search)
         explain, found = data.pop("explain"), Found()
         if (user := self.known_user()) and not user.paused:
-            found = search(user=user, **data | {"query": mask(data["query"])})
+            found = search(user=user, query=mask(data.pop("query")), **data)
         results = [_hit_json(hit, explain) for hit in found.hits]
         return Response({"results": results, "degraded": found.degraded})
 

@@ -13,13 +13,15 @@ import tempfile
 import threading
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
 import django
 from django.conf import settings
 from django.utils.module_loading import import_string
+
+Application = Callable[..., object]
 
 APPLICATION = "ai_memory.asgi.application"
 # Open connections per web process: the chat proxy keeps hundreds of slow streams.
@@ -58,14 +60,14 @@ def run_web() -> None:
         server.serve(target_loader=loader, wrap_loader=False)
 
 
-def _load_application() -> object:
-    application = import_string(APPLICATION)
+def _load_application() -> Application:
+    application: Application = import_string(APPLICATION)
     str(settings.SECRET_KEY)  # it may be in the database, and no request should have to wait
     gc.freeze()  # or the collector, by walking these objects, would unshare their pages
     return application
 
 
-def _enter_web_process(application: object, master_pid: int) -> object:
+def _enter_web_process(application: Application, master_pid: int) -> Application:
     exit_with_parent(master_pid)
     return application
 

@@ -6,8 +6,9 @@ An index holds vectors and hashed words, never text.
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from cachetools import TTLCache
 from django.conf import settings
@@ -34,7 +35,8 @@ ENTRIES = """
 """
 
 
-class Cached(NamedTuple):
+@dataclass(frozen=True)
+class Cached:
     index: UserIndex
     embedder: str
     revision: int
@@ -71,7 +73,7 @@ def index_for(user: EndUser, embedder: str) -> UserIndex:
                 [Entry._make(row[:-1]) for row in rows if row[-1]],
                 [row[0] for row in rows if not row[-1]],
             )
-            cached = cached._replace(index=index, revision=user.revision)
+            cached = replace(cached, index=index, revision=user.revision)
         with _lock:
             indexes().pop(user.pk, None)
             if indexes().getsizeof(cached) <= indexes().maxsize:

@@ -4,7 +4,7 @@ An index never changes: an update makes a new one, so readers need no lock. Vect
 the bulk of it, sit in a large base segment that updates share and a small tail that they copy.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Self
@@ -84,11 +84,13 @@ class Columns(NamedTuple):
             importance=np.array(field["importance"], np.float32),
         )
 
-    def at(self, positions: Positions) -> Self:
-        return self._make(column.take(positions) for column in self)
+    def at(self, positions: Positions) -> "Columns":
+        arrays: Sequence[NDArray[Any]] = self
+        return Columns._make(array.take(positions) for array in arrays)
 
-    def joined(self, other: Self) -> Self:
-        return self._make(np.concatenate(pair) for pair in zip(self, other, strict=True))
+    def joined(self, other: "Columns") -> "Columns":
+        pairs: Iterable[tuple[Any, Any]] = zip(self, other, strict=True)
+        return Columns._make(np.concatenate(pair) for pair in pairs)
 
 
 @dataclass(frozen=True)
@@ -215,7 +217,7 @@ class UserIndex:
         _common_width({self.width, len(vector)})
         positions, damping = self._sample
         sample = self.vectors_at(positions)
-        rest: Floats = vector - damping @ (sample @ vector) @ sample
+        rest = (vector - damping @ (sample @ vector) @ sample).astype(np.float32, copy=False)
         return rest * (np.linalg.norm(vector) / max(np.linalg.norm(rest), np.float32(1e-9)))
 
     @cached_property

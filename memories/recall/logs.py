@@ -20,12 +20,15 @@ LOG_RECALL = """
     WITH used AS (
         UPDATE memories_memory SET last_used_at = %(now)s, use_count = use_count + 1
         WHERE id IN (
-            SELECT id FROM memories_memory WHERE user_id = %(user)s AND seq = ANY(%(seqs)s::bigint[])
+            SELECT id FROM memories_memory
+            WHERE user_id = %(user)s AND seq = ANY(%(seqs)s::bigint[])
             FOR NO KEY UPDATE SKIP LOCKED
         )
     )
-    INSERT INTO memories_recalllog
-        (id, user_id, created_at, conversation_id, query, results, found, milliseconds, rating, comment)
+    INSERT INTO memories_recalllog (
+        id, user_id, created_at, conversation_id, query, results, found, milliseconds,
+        rating, comment
+    )
     SELECT %(id)s, id, %(now)s, %(conversation)s, %(query)s, %(results)s, %(found)s, %(ms)s, '', ''
     FROM accounts_enduser WHERE id = %(user)s AND erasures = %(erasures)s AND NOT paused
     FOR KEY SHARE

@@ -95,7 +95,7 @@ def word_matches(index: UserIndex, query: Query) -> WordMatches:
         question=question,
         topic=np.any(topics, axis=0) if topics else np.zeros(len(index), bool),
         identifier=(codes / np.sqrt(counts[found])) @ table,
-        coverage=shared / max(sum(query.keywords.values()), 1),
+        coverage=np.divide(shared, max(sum(query.keywords.values()), 1), dtype=np.float32),
         shared=shared,
     )
 
