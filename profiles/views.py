@@ -16,8 +16,8 @@ from profiles.removal import remove_tag
 from profiles.selectors import visible_tags
 
 
-@require_safe
 @signed_in
+@require_safe
 def tags(request: HttpRequest, user: EndUser, tag_id: UUID | None = None) -> HttpResponse:
     """With one of them opened, if it still shows."""
     shown = visible_tags(user)
@@ -28,8 +28,8 @@ def tags(request: HttpRequest, user: EndUser, tag_id: UUID | None = None) -> Htt
     )
 
 
-@require_POST
 @signed_in
+@require_POST
 def remove(request: HttpRequest, user: EndUser, tag_id: UUID) -> HttpResponse:
     with changing(user):
         tag = get_object_or_404(user.tags, pk=tag_id)

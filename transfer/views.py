@@ -64,8 +64,8 @@ def my_import(request: HttpRequest, user: EndUser, import_id: UUID) -> HttpRespo
     return render_page(request, user, "transfer/mine.html", form=UploadForm(), run=run)
 
 
-@require_safe
 @signed_in
+@require_safe
 def my_csv(request: HttpRequest, user: EndUser) -> HttpResponse:
     return _csv(user)
 

@@ -16,14 +16,14 @@ from memories.pages.access import render_page, signed_in
 from memories.pages.signing_in import without_cookie
 
 
-@require_safe
 @signed_in
+@require_safe
 def settings(request: HttpRequest, user: EndUser) -> HttpResponse:
     return render_page(request, user, "memories/pages/settings.html")
 
 
-@require_POST
 @signed_in
+@require_POST
 def pause(request: HttpRequest, user: EndUser, paused: bool) -> HttpResponse:
     set_paused(user=user, paused=paused)
     if not paused:
@@ -31,8 +31,8 @@ def pause(request: HttpRequest, user: EndUser, paused: bool) -> HttpResponse:
     return redirect("me:home")
 
 
-@require_safe
 @signed_in
+@require_safe
 def download(request: HttpRequest, user: EndUser) -> HttpResponse:
     return HttpResponse(
         orjson.dumps(export_user(user), option=orjson.OPT_INDENT_2),

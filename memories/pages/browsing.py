@@ -9,16 +9,16 @@ from memories.pages.listing import PAGE_SIZE, Filters, listing
 from memories.trash import recently_deleted
 
 
-@require_safe
 @signed_in
+@require_safe
 def home(request: HttpRequest, user: EndUser) -> HttpResponse:
     filters = Filters(**parameters(FilterForm, request.GET))
     context = listing(user, filters, request.GET.get("page"))
     return render_page(request, user, "memories/pages/home.html", **context)
 
 
-@require_safe
 @signed_in
+@require_safe
 def deleted(request: HttpRequest, user: EndUser) -> HttpResponse:
     memories = recently_deleted(user).order_by("-updated_at", "-seq")
     rows = memories.values("id", "content", "trashed_until")

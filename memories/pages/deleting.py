@@ -15,8 +15,8 @@ from memories.pages.forms import DeleteForm, RestoreForm, parameters
 from memories.trash import recently_deleted, restore_memories, trash_memories
 
 
-@require_POST
 @signed_in
+@require_POST
 def delete(request: HttpRequest, user: EndUser) -> HttpResponse:
     """Those that were picked, or all about one subject, or all from one conversation."""
     asked = parameters(DeleteForm, request.POST)
@@ -30,8 +30,8 @@ def delete(request: HttpRequest, user: EndUser) -> HttpResponse:
     return redirect(back)
 
 
-@require_POST
 @signed_in
+@require_POST
 def restore(request: HttpRequest, user: EndUser) -> HttpResponse:
     asked = parameters(RestoreForm, request.POST)
     ids, back = asked["id"], "me:deleted"

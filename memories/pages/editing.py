@@ -69,8 +69,8 @@ def report(request: HttpRequest, user: EndUser, memory_id: UUID) -> HttpResponse
     return redirect(list_address(request))
 
 
-@require_POST
 @signed_in
+@require_POST
 def pin(request: HttpRequest, user: EndUser, memory_id: UUID, core: bool) -> HttpResponse:
     try:
         edit_memory(user=user, memory_id=_in_use(user, memory_id).pk, values={"core": core})
@@ -87,8 +87,8 @@ def pin(request: HttpRequest, user: EndUser, memory_id: UUID, core: bool) -> Htt
     return redirect(list_address(request))
 
 
-@require_POST
 @signed_in
+@require_POST
 def confirm(request: HttpRequest, user: EndUser, memory_id: UUID) -> HttpResponse:
     try:
         memory = confirm_memory(user=user, memory_id=memory_id)

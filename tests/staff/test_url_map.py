@@ -19,6 +19,7 @@ SECRET = "I breed axolotls."
 EVERYONE = {"stranger", "end user", "outsider", "moderator", "admin"}
 STAFF = {"outsider", "moderator", "admin"}
 NEEDS_A_KEY = set()
+NO_WORKER = ("readyz", 503)
 
 PREFIXES = {"api/v1/": NEEDS_A_KEY, "mem0/": NEEDS_A_KEY, "me/": {"end user"}, "staff/": {"admin"}}
 NAMED = {
@@ -29,6 +30,7 @@ NAMED = {
     "api/docs/": EVERYONE,
     "i18n/setlang/": EVERYONE,
     "me/link/<slug:token>/": EVERYONE,
+    "me/sign-out/": EVERYONE,
     "me/signed-out/": EVERYONE,
     "me/switched/": EVERYONE,
     "me/erased/": EVERYONE,
@@ -70,7 +72,7 @@ def audience_of(route):
 
 def is_turned_away(route, who, response):
     if route.startswith("me/"):
-        return response.get("Location") == "/me/signed-out/"
+        return response.get("Location") == "/me/signed-out/" and route != "me/sign-out/"
     if route.startswith("staff/") and who in STAFF:
         return response.status_code == 403
     if route.startswith("staff/"):
@@ -130,9 +132,10 @@ def test_every_route_admits_exactly_its_audience(cast, address_of):
             response = attempt(cast[who], method, address)
             admitted = not is_turned_away(route, who, response)
             leaked = SECRET in response.getvalue().decode() and who in ("stranger", "outsider")
-            if leaked or response.status_code >= 500 or admitted != (who in audience):
+            broken = response.status_code >= 500 and (route, response.status_code) != NO_WORKER
+            if leaked or broken or admitted != (who in audience):
                 faults.append((who, method, route, response.status_code))
-    assert faults == []
+    assert not faults, "\n".join(map(str, faults))
 
 
 def test_no_exception_outlives_its_route():

@@ -58,12 +58,15 @@ def backup(api):
 
 
 def test_an_erased_user_comes_back_exactly(api, bot, backup):
+    found_before = api.found("hot drinks")
     api.post("erase", all=True)
     run = bring(ensure_user(bot, "user-1"), json.dumps(backup | {"paused": True}))
     assert not run.refused
     assert restored(exported(api.user)) == restored(backup) | {"paused": True}
     api.patch("user", paused=False)
-    assert api.found("hot drinks", limit=1) == ["Likes green tea"]
+    assert not api.user.memories.filter(embedder="").exists()
+    assert api.found("hot drinks") == found_before
+    assert "Likes green tea" in found_before
     rebuild_profile(api.user)
     labels = [tag["label"] for tag in api.get("profile")["tags"]]
     assert labels == [tag["label"] for tag in backup["tags"]]
