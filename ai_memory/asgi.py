@@ -3,7 +3,6 @@
 import os
 from typing import Any
 
-from a2wsgi import WSGIMiddleware
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
@@ -23,13 +22,14 @@ def warm_up() -> None:
 
 def build_application() -> Any:
     """It runs before the fork, so it may start no thread, loop or connection."""
-    views: Any = get_wsgi_application()
+    views = get_wsgi_application()
     # These import models, which needs Django to be set up.
+    from ai_memory.bridge import on_threads
     from ai_memory.lanes import in_lanes
     from ai_memory.observing import observed
     from ai_memory.proxy.app import proxy
 
-    threaded = in_lanes(WSGIMiddleware(views, workers=settings.WEB_THREADS))
+    threaded = in_lanes(on_threads(views, settings.WEB_THREADS))
 
     async def route(scope: Any, receive: Any, send: Any) -> None:
         async def next_event() -> Any:  # a2wsgi needs a coroutine; granian gives a bare awaitable
