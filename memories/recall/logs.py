@@ -20,8 +20,7 @@ LOG_RECALL = """
     WITH used AS (
         UPDATE memories_memory SET last_used_at = %(now)s, use_count = use_count + 1
         WHERE id IN (
-            SELECT id FROM memories_memory
-            WHERE user_id = %(user)s AND seq = ANY(%(seqs)s::bigint[])
+            SELECT id FROM memories_memory WHERE id = ANY(%(used)s::uuid[])
             FOR NO KEY UPDATE SKIP LOCKED
         )
     )
@@ -54,7 +53,7 @@ def log_recall(
         "user": user.pk,
         "erasures": user.erasures,
         "now": timezone.now(),
-        "seqs": [memory.seq for memory in (*core, *(hit.memory for hit in hits))],
+        "used": [memory.pk for memory in (*core, *(hit.memory for hit in hits))],
         "conversation": conversation_id,
         "query": query[-QUERY_CHARACTERS:],
         "results": Jsonb(results),

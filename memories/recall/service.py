@@ -26,8 +26,15 @@ MOST_CORE = 10
 SPARE_CANDIDATES = 15
 RECENT = timedelta(days=7)
 
+# One lookup for each. Given `seq = ANY(...)`, PostgreSQL reads all the rows of a user whom its
+# statistics do not know.
 ROWS_BY_SEQ = HotQuery(
-    Memory, "WHERE user_id = %s AND seq = ANY(%s::bigint[])", defer=("vector", "terms")
+    Memory,
+    """WHERE id = ANY(ARRAY(
+        SELECT (SELECT id FROM memories_memory WHERE user_id = %s AND seq = wanted)
+        FROM unnest(%s::bigint[]) wanted
+    ))""",
+    defer=("vector", "terms"),
 )
 
 

@@ -1,8 +1,12 @@
 import pytest
+from django.db import connection
+from django.utils import timezone
 
+from accounts.hot_sql import fetch
 from accounts.users import ensure_user
+from memories.models import Memory
 from memories.recall import cache
-from memories.recall.service import search
+from memories.recall.service import ROWS_BY_SEQ, search
 from memories.writing.direct import store_memories
 
 
@@ -52,3 +56,14 @@ def test_an_idle_index_is_let_go(api, settings, new_cache):
     indexes = cache.indexes()
     assert indexes.expire(indexes.timer() + 90) == []
     assert len(indexes.expire(indexes.timer() + 110)) == 1
+
+
+def test_rows_are_read_by_their_own_index_for_a_user_whom_the_statistics_miss(api):
+    api.store("I keep bees")
+    copies = (
+        Memory(user=api.user, seq=n, revision=1, said_at=timezone.now()) for n in range(2, 3000)
+    )
+    Memory.objects.bulk_create(copies)
+    connection.cursor().execute("ANALYZE memories_memory")
+    plan = fetch(f"EXPLAIN {ROWS_BY_SEQ._sql}", [api.user.pk + 1, list(range(12))])
+    assert "one_memory_per_seq" in str(plan)
