@@ -73,13 +73,12 @@ def _database(url: str) -> dict[str, Any]:
 DATABASE_URL = os.environ.get("DATABASE_URL", "")
 SECRET_KEY = SECRET_KEY or secret.generated_key(outside_database=bool(DATABASE_URL))
 _found = _database(DATABASE_URL)
+_pool = {"min_size": 1, "max_size": 20, "timeout": 10, "reconnect_timeout": 10}
 DATABASES = {
     "default": _found
     | {
-        "ENGINE": "django.db.backends.postgresql",
-        "CONN_HEALTH_CHECKS": True,
-        "OPTIONS": {"connect_timeout": 5, "pool": {"min_size": 1, "max_size": 20, "timeout": 10}}
-        | _found.get("OPTIONS", {}),
+        "ENGINE": "ai_memory.runtime.backend",
+        "OPTIONS": {"connect_timeout": 5, "pool": _pool} | _found.get("OPTIONS", {}),
     }
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -196,6 +195,7 @@ CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
     for task, seconds in {
         "memories.tasks.work": 5,  # the sweep: jobs whose wake-up or worker was lost
+        "memories.tasks.resume_jobs": 15,
         "memories.tasks.fill_missing_vectors": 30,
         "memories.tasks.finish_conversations": 60,
         "memories.upkeep.tasks.tidy": 60,

@@ -24,6 +24,9 @@ class Job(models.Model):
     created_at = models.DateTimeField(db_default=Now(), db_index=True)
     finished_at = models.DateTimeField(null=True)
     attempts = models.PositiveSmallIntegerField(default=0)
+    outages = models.PositiveSmallIntegerField(
+        default=0, db_default=0, help_text="How often in a row it failed with the LLM out of reach."
+    )
     error = models.TextField(blank=True, help_text="The cause; never user text.")
     changes = models.JSONField(default=list, help_text="[[action, memory id]]")
     refused = models.JSONField(default=list, help_text="Why proposals were dropped.")
