@@ -1,12 +1,13 @@
 """The one way to write memories: under the user's lock, raising their revision."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
+from pgvector import HalfVector
 
 from accounts.models import EndUser
 from accounts.users import lock_user
@@ -14,8 +15,11 @@ from memories.conversations.outdating import outdate_summaries
 from memories.flags import flag
 from memories.models import FlagReason, HoldReason, Memory, Status
 from memories.providers.embedding import embedder_for
+from memories.providers.minilm import Vectors
 from memories.tally import tally
 from memories.upkeep.dissolving import dissolve_groups
+
+SET_VECTOR = "UPDATE memories_memory SET vector = %s, embedder = %s, revision = %s WHERE id = %s"
 
 
 class Overtaken(Exception):
@@ -57,6 +61,20 @@ class Changes:
             )
             flag(user=self.user, memories=[memory], reason=why)
 
+    def swap_vectors(self, embedder: str, vectors: Mapping[UUID, Vectors]) -> None:
+        """Move the user to `embedder`. The sweep makes the vectors that are not given."""
+        self.flush()
+        user = self.user
+        user.revision, user.embedder = user.revision + 1, embedder
+        rows = [
+            (HalfVector(vector).to_text(), embedder, user.revision, key)
+            for key, vector in vectors.items()
+        ]
+        with connection.cursor() as cursor:
+            cursor.executemany(SET_VECTOR, rows)
+        self._drop_vectors_except(embedder)
+        EndUser.objects.filter(pk=user.pk).update(revision=user.revision, embedder=embedder)
+
     def flush(self) -> None:
         """Write what is collected. Needed only before a query that must see it."""
         if not (self._new or self._changed):
@@ -90,12 +108,15 @@ class Changes:
         """Drop any other embedder's vectors; the sweep makes new ones."""
         name = embedder_for(self.user).name
         if self.user.embedder not in ("", name):
-            self.user.memories.exclude(embedder=name).update(vector=None, embedder="")
+            self._drop_vectors_except(name)
         self.user.embedder = name
         embedded = [memory for memory, names in self._changed.values() if "vector" in names]
         for memory in (*self._new.values(), *embedded):
             if memory.embedder != name:
                 memory.vector, memory.embedder = None, ""
+
+    def _drop_vectors_except(self, embedder: str) -> None:
+        self.user.memories.exclude(embedder=embedder).update(vector=None, embedder="")
 
 
 @contextmanager
