@@ -1,6 +1,7 @@
+from uuid import uuid4
+
 import pytest
 from django.db import connection
-from django.utils import timezone
 
 from accounts.hot_sql import fetch
 from accounts.users import ensure_user
@@ -60,10 +61,8 @@ def test_an_idle_index_is_let_go(api, settings, new_cache):
 
 def test_rows_are_read_by_their_own_index_for_a_user_whom_the_statistics_miss(api):
     api.store("I keep bees")
-    copies = (
-        Memory(user=api.user, seq=n, revision=1, said_at=timezone.now()) for n in range(2, 3000)
-    )
-    Memory.objects.bulk_create(copies)
+    row = Memory.objects.values().get()
+    Memory.objects.bulk_create(Memory(**row | {"id": uuid4(), "seq": n}) for n in range(2, 1500))
     connection.cursor().execute("ANALYZE memories_memory")
     plan = fetch(f"EXPLAIN {ROWS_BY_SEQ._sql}", [api.user.pk + 1, list(range(12))])
     assert "one_memory_per_seq" in str(plan)
