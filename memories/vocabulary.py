@@ -37,9 +37,6 @@ class Vocabulary:
     def subject_label(self, key: str, language: str) -> str:
         return _label(self.subjects, key, language)
 
-    def attribute_label(self, key: str, language: str) -> str:
-        return _label(self.attributes, key, language)
-
 
 def load_vocabulary(additions: Mapping[str, Table] | None = None) -> Vocabulary:
     """The shipped vocabulary with a bot's additions."""

@@ -53,6 +53,14 @@ def test_the_readmes_example_remembers_and_recalls(service):
     assert "shellfish" in prompt
 
 
+def test_the_manuals_turn_is_remembered(service, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    manual = (ROOT / "docs/integrating.md").read_text()
+    [example] = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    exec(example, {"URL": service.url, "KEY": service.key, "ask_your_model": lambda **_: "Dal."})
+    wait_for(lambda: "vegetarian" in service.client.get("/api/v1/memories/?user_id=u-42").text)
+
+
 def test_the_example_chatbot_remembers_across_conversations(service, llm_server):
     def chat(text, **extra):
         environment = os.environ | {"AI_MEMORY_URL": service.url, "AI_MEMORY_KEY": service.key}
