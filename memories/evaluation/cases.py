@@ -1,5 +1,6 @@
 """Labelled cases: what each made-up user has stored, what they ask, and what they say."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -102,10 +103,11 @@ def _add(cases: Cases, row: Row) -> None:
         raise Invalid("A row needs a “query”, a “memory” or a “message”.")
     if message or cells["remember"]:
         cases.gate.append(_gate_case(row.line, message, normalise(cells["remember"])))
+    user = " ".join(re.findall(r"\w+", normalise(cells["user"])))  # "Ann" and "ann." are one
     if memory:
-        _add_memory(cases.personas[cells["user"]], memory, cells)
+        _add_memory(cases.personas[user], memory, cells)
     if query:
-        cases.personas[cells["user"]].questions.append(Question(row.line, query, memory))
+        cases.personas[user].questions.append(Question(row.line, query, memory))
 
 
 def _text(name: str, value: Any) -> str:

@@ -102,3 +102,8 @@ def test_a_failing_embedder_gives_no_score(run, saved, go_remote):
         run("evaluate", saved(CASES))
     tasks.evaluate()
     assert not Evaluation.objects.exists()
+
+
+def test_a_users_name_may_be_typed_in_several_ways(saved):
+    cases = read_cases(saved("user,query,memory\nann,a,b\nANN,c\nａｎｎ.,,d\nbo,e,f\n"))
+    assert [list(persona.memories) for persona in cases.personas.values()] == [["b", "d"], ["f"]]
