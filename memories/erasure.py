@@ -79,6 +79,8 @@ def erase_conversation(*, user: EndUser, conversation_id: str, actor: str) -> in
 def erase_user(*, user: EndUser, actor: str) -> int:
     """Everything but a pause, which is the user's own wish to have nothing stored."""
     with changing(user):
+        # Stronger than the usual lock: no recall log or link may slip in behind the cascade.
+        EndUser.objects.select_for_update().only("pk").get(pk=user.pk)
         count = user.memories.count()
         audit("erase_user", actor=actor, user=user)
         _delete(user.memories.all())

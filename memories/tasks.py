@@ -7,7 +7,7 @@ from celery import shared_task
 from django.conf import settings
 
 from memories.conversations.summaries import finish_idle_conversations
-from memories.writing import indexing
+from memories.writing import indexing, outages
 from memories.writing.jobs import run_next_job
 from memories.writing.queue import wake_worker
 
@@ -30,6 +30,11 @@ def work() -> None:
         _shifts.release()
     if found:
         wake_worker()
+
+
+@shared_task
+def resume_jobs() -> None:
+    outages.resume_all_jobs()
 
 
 @shared_task

@@ -8,11 +8,13 @@ from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig, TooMan
 from django.db import OperationalError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
+from psycopg.errors import ForeignKeyViolation
 from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from accounts.errors import Conflict, Refusal
+from accounts.models import EndUser
 
 MOST_ERRORS = 20
 
@@ -22,6 +24,9 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
         return _by_field(list(_flatten(error.detail))[:MOST_ERRORS], 400)
     if isinstance(error, Refusal):
         return _by_field([(error.field, str(error))], 409 if isinstance(error, Conflict) else 400)
+    if _met_an_erasure(error):
+        detail = "An erasure overtook this call, which changed nothing. It can be sent again."
+        return Response({"detail": detail}, 409)
     if isinstance(error, ObjectDoesNotExist):
         return Response({"detail": "This user has nothing with that id."}, 404)
     if isinstance(error, RequestDataTooBig):
@@ -39,6 +44,12 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
 def no_such_call(request: HttpRequest) -> JsonResponse:
     detail = "No such call. Paths end in a slash, ids are UUIDs; see /api/docs/."
     return JsonResponse({"detail": detail}, status=404)
+
+
+def _met_an_erasure(error: Exception) -> bool:
+    """The user was there when the call began; one who was not is raised without a message."""
+    vanished = isinstance(error, EndUser.DoesNotExist) and bool(error.args)
+    return vanished or isinstance(error.__cause__, ForeignKeyViolation)
 
 
 def _by_field(faults: list[tuple[str, str]], status: int) -> Response:

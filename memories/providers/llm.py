@@ -3,13 +3,15 @@
 import json
 import os
 import re
+import time
+from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from django.conf import settings
 from django.template.loader import render_to_string
 from pydantic import BaseModel, ValidationError
 
-from memories.providers.remote import BadReply, calling, client
+from memories.providers.remote import BadReply, ProviderError, Unavailable, calling, client
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -54,6 +56,15 @@ def ask(template: str, data: object, shape: type[Shape], **context: object) -> t
         raise
 
 
+def llm_outage() -> Unavailable | None:
+    """Why the LLM cannot answer even an empty question just now, if so."""
+    try:
+        _complete("Reply with the JSON object {}.", {"messages": []})
+    except ProviderError as fault:
+        return fault if isinstance(fault, Unavailable) else None
+    return None
+
+
 def _complete(instructions: str, data: object) -> _Completion:
     llm = client(os.environ.get("OPENAI_BASE_URL"), os.environ.get("OPENAI_API_KEY", ""))
     options: dict[str, Any] = {}
@@ -61,8 +72,10 @@ def _complete(instructions: str, data: object) -> _Completion:
         options["temperature"] = settings.LLM_TEMPERATURE
     if llm.base_url.host == "api.openai.com":  # other servers refuse unknown fields
         options["store"] = False
-    with calling("The LLM"):
-        response = llm.chat.completions.with_raw_response.create(
+    deadline = time.monotonic() + settings.LLM_TIMEOUT
+    with (
+        calling("The LLM"),
+        llm.chat.completions.with_streaming_response.create(
             model=settings.LLM_MODEL,
             messages=[
                 {"role": "system", "content": instructions},
@@ -71,8 +84,17 @@ def _complete(instructions: str, data: object) -> _Completion:
             response_format={"type": "json_object"},
             timeout=settings.LLM_TIMEOUT,
             **options,
-        )
-        return _Completion.model_validate_json(response.content)
+        ) as response,
+    ):
+        return _Completion.model_validate_json(b"".join(_until(deadline, response.iter_bytes())))
+
+
+def _until(deadline: float, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """The client's timeout is for each read, and a busy server may send blank lines for ever."""
+    for chunk in chunks:
+        if chunk.isspace() and time.monotonic() > deadline:
+            raise Unavailable("The LLM timed out.")
+        yield chunk
 
 
 def _json_in(completion: _Completion) -> str:

@@ -1,7 +1,7 @@
 """What calls to an OpenAI-compatible server have in common."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -39,21 +39,29 @@ def client(base_url: str | None, key: str) -> "OpenAI":
 
 @contextmanager
 def calling(provider: str) -> Iterator[None]:
+    import httpx2
     import openai
 
     release_connection()
     try:
         yield
-    except openai.APITimeoutError:
+    except (openai.APITimeoutError, httpx2.TimeoutException):
         raise Unavailable(f"{provider} timed out.") from None
-    except openai.APIConnectionError:
+    except (openai.APIConnectionError, httpx2.RequestError):
         raise Unavailable(f"{provider} could not be reached.") from None
     except openai.APIStatusError as error:
-        wait = error.response.headers.get("retry-after", "")
+        wait = _seconds_to_wait(error.response.headers)
         fault = BadReply if error.status_code in (400, 413, 422) else Unavailable
         raise fault(
             f"{provider} answered with HTTP {error.status_code}.",
-            retry_after=min(int(wait), LONGEST_RETRY_AFTER) if wait.isdecimal() else 0,
+            retry_after=min(max(0, wait), LONGEST_RETRY_AFTER),
         ) from None
     except (openai.APIError, ValueError):
         raise BadReply(f"{provider} sent a reply that cannot be read.") from None
+
+
+def _seconds_to_wait(headers: Mapping[str, str]) -> float:
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            return float(headers[name]) / per_second
+    return 0

@@ -14,7 +14,8 @@ from memories.changes import Overtaken
 from memories.conversations.summaries import roll_summary
 from memories.models import Conversation, Job, JobStatus, Message, Role, Turn
 from memories.providers.llm import llm_enabled
-from memories.providers.remote import BadReply, ProviderError
+from memories.providers.remote import BadReply, ProviderError, Unavailable
+from memories.writing.outages import resume_jobs_of
 from memories.writing.pipeline import read_messages
 from memories.writing.queue import LeaseLost, claim_turn, end_turn, keeping_lease
 
@@ -31,20 +32,23 @@ def run_next_job() -> bool:
         return False
     # An erased user has taken their job along, and a lost turn is another worker's.
     with contextlib.suppress(EndUser.DoesNotExist, LeaseLost), keeping_lease(turn):
+        outage = resume_jobs_of(turn.user_id)
         pending = Job.objects.filter(user=turn.user_id, status=JobStatus.PENDING)
         job = pending.select_related("user__bot").order_by("created_at").first()
-        fault = _attempt(job, turn) if job else None
+        fault = _attempt(job, turn, outage) if job else None
         with transaction.atomic():
             lock_user(job.user if job else turn.user)
             end_turn(turn, delay=_conclude(job, fault) if job else 0)
     return True
 
 
-def _attempt(job: Job, turn: Turn) -> ProviderError | None:
+def _attempt(job: Job, turn: Turn, outage: Unavailable | None) -> ProviderError | None:
     if job.attempts > len(settings.JOB_RETRY_SECONDS):
         return ProviderError("The worker stopped each time that it ran this job.")
     job.attempts += 1  # counted first, so that a job that kills its worker ends too
     Job.objects.filter(pk=job.pk).update(attempts=job.attempts)
+    if outage:
+        return outage
     try:
         while True:
             with contextlib.suppress(Overtaken):
@@ -95,5 +99,6 @@ def _conclude(job: Job, fault: ProviderError | None) -> float:
         row.update(error=str(fault))
         return float(max(delays[job.attempts - 1], fault.retry_after))
     status = JobStatus.FAILED if fault else JobStatus.DONE
-    row.update(status=status, error=str(fault or ""), finished_at=timezone.now())
+    outages = job.outages + 1 if isinstance(fault, Unavailable) else 0
+    row.update(status=status, error=str(fault or ""), outages=outages, finished_at=timezone.now())
     return 0

@@ -47,6 +47,8 @@ LEAVE_QUEUE = """
     AND NOT EXISTS (SELECT FROM memories_job WHERE user_id = turn.user_id AND status = 'pending')
 """
 
+REPLAYED = {"status": JobStatus.PENDING, "attempts": 0, "error": "", "finished_at": None}
+
 _waiting_places = threading.BoundedSemaphore(settings.WEB_THREADS // 2)
 
 
@@ -113,7 +115,7 @@ def replay_job(*, job: Job) -> None:
     with transaction.atomic():
         lock_user(job.user)
         failed = Job.objects.filter(pk=job.pk, status=JobStatus.FAILED)
-        if not failed.update(status=JobStatus.PENDING, attempts=0, error="", finished_at=None):
+        if not failed.update(**REPLAYED, outages=0):
             raise Conflict("Only a failed job can be replayed.")
         enqueue(job.user)
     job.refresh_from_db()

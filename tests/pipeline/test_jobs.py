@@ -175,7 +175,7 @@ def test_a_failed_job_blocks_no_later_one_and_a_replay_keeps_its_time(api, llm):
         [memory] = echo(request)["memories"]
         return {"memories": [memory | {"attribute": "residence", "value": memory["quote"][10:]}]}
 
-    llm.script(*[Reply(status=500)] * 4)
+    llm.script(*[Reply(status=400)] * 4)
     llm.chat = reply
     failed = post(api, LYON)
     done = api.say("I live in Oslo")["job_id"]
