@@ -200,7 +200,7 @@ CELERY_BEAT_SCHEDULE = {
         "memories.tasks.finish_conversations": 60,
         "memories.upkeep.tasks.tidy": 60,
         "memories.upkeep.tasks.forget": 3600,
-        "memories.upkeep.tasks.evaluate": 3600,
+        "memories.upkeep.tasks.evaluate": 900,
         "memories.upkeep.tasks.calibrate": 60,
         "profiles.tasks.rebuild_profiles": 10,
         "profiles.tasks.catch_up_profiles": 600,

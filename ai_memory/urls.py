@@ -1,4 +1,5 @@
 from django.urls import include, path
+from django.views.generic import RedirectView
 
 from ai_memory import health, metrics
 from ai_memory.api import reference
@@ -13,6 +14,7 @@ urlpatterns = [
     path("me/", include("memories.pages.urls")),
     path("staff/", include("review.urls")),
     path("i18n/", include("django.conf.urls.i18n")),
+    path("", RedirectView.as_view(pattern_name="staff:home")),
     path("healthz", health.healthz),
     path("readyz", health.readyz),
     path("metrics", metrics.metrics),

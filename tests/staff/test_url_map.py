@@ -23,6 +23,7 @@ NO_WORKER = ("readyz", 503)
 
 PREFIXES = {"api/v1/": NEEDS_A_KEY, "mem0/": NEEDS_A_KEY, "me/": {"end user"}, "staff/": {"admin"}}
 NAMED = {
+    "": EVERYONE,
     "healthz": EVERYONE,
     "readyz": EVERYONE,
     "metrics": NEEDS_A_KEY,
