@@ -49,7 +49,7 @@ def use_link(*, link: PasswordLink, staff: User) -> None:
         staff.is_staff = staff.is_superuser = True
     staff.save()
     forgive(staff.username)
-    audit("set_password" if link.staff_id else "first_admin", actor=staff.username, ids=[staff.pk])
+    audit("set_password" if link.staff_id else "first_admin", actor=staff.username)
 
 
 @transaction.atomic
@@ -57,7 +57,7 @@ def add_staff(*, username: str, admin: bool, bots: Iterable[Bot], actor: str) ->
     """Returns the link at which the newcomer chooses a password."""
     staff = User.objects.create_user(username, is_staff=True, is_superuser=admin)
     staff.bots.set(bots)
-    audit("add_staff", actor=actor, ids=[staff.pk])
+    audit("add_staff", actor=actor, ids=[staff.username])
     return _new_link(staff)
 
 
@@ -67,13 +67,13 @@ def assign_staff(*, staff: User, admin: bool, bots: Iterable[Bot], actor: str) -
         _keep_an_admin(besides=staff)
     User.objects.filter(pk=staff.pk).update(is_superuser=admin)
     staff.bots.set(bots)
-    audit("assign_staff", actor=actor, ids=[staff.pk])
+    audit("assign_staff", actor=actor, ids=[staff.username])
 
 
 @transaction.atomic
 def remove_staff(*, staff: User, actor: str) -> None:
     _keep_an_admin(besides=staff)
-    audit("remove_staff", actor=actor, ids=[staff.pk])
+    audit("remove_staff", actor=actor, ids=[staff.username])
     Bot.objects.filter(playground__staff=staff).delete()
     staff.delete()
 
@@ -83,7 +83,7 @@ def reset_password(*, staff: User, actor: str) -> str:
     """End the old password, and with it every sign-in. Returns the link to choose a new one."""
     staff.set_unusable_password()
     staff.save(update_fields=["password"])
-    audit("reset_password", actor=actor, ids=[staff.pk])
+    audit("reset_password", actor=actor, ids=[staff.username])
     return _new_link(staff)
 
 

@@ -40,6 +40,6 @@ class UploadForm(forms.Form):
 
 class ConsoleForm(UploadForm):
     bot: forms.ModelChoiceField[Bot] = forms.ModelChoiceField(
-        real_bots(), label=_("Bot"), empty_label=None
+        real_bots(), label=_("Bot"), empty_label=_("Choose a bot")
     )
-    user_id = forms.CharField(label=_("User id"), max_length=255)
+    user_id = forms.CharField(label=_("User ID"), max_length=255)

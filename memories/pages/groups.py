@@ -16,7 +16,7 @@ class Group(TextChoices):
     LIKES = "likes", _("Likes and dislikes")
     GOALS = "goals", _("Plans and goals")
     HABITS = "habits", _("Habits and requests")
-    EVENTS = "events", _("Things that happened")
+    EVENTS = "events", _("Events and dates")
     WAITING = "waiting", _("To be confirmed")
     PAST = "past", _("No longer current")
 

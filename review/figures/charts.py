@@ -67,7 +67,7 @@ def chart_of(measure: Measure, period: Period) -> Chart:
         values={day: measure.formula(totals) for day, totals in period.by_day.items()},
         unit=measure.unit,
         headline=measure.show(measure.formula(period.whole)),
-        note=rate and f"{rate} {measure.rate_of}",
+        note=rate and measure.rate_note.format(rate=rate),
         line=measure.line,
     )
 

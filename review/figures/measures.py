@@ -63,7 +63,7 @@ class Measure:
     unit: Callable[[float], str] = number
     line: bool = False  # a level rather than an amount
     rate: Formula | None = None
-    rate_of: StrOrPromise = ""
+    rate_note: StrOrPromise = ""
 
     def show(self, value: float | None) -> str:
         return NOTHING if value is None else self.unit(value)
@@ -83,14 +83,14 @@ SIGNS = [
         _("When this climbs, writing is too eager."),
         itemgetter("user_deletions"),
         rate=share("user_deletions", "memories_written"),
-        rate_of=_("of memories written"),
+        rate_note=_("{rate} of memories written"),
     ),
     Measure(
         _("“I already told you”"),
         _("When this climbs, recall is too weak."),
         itemgetter("already_told"),
         rate=share("already_told", "messages"),
-        rate_of=_("of messages"),
+        rate_note=_("{rate} of messages"),
     ),
 ]
 WRITING = [

@@ -108,7 +108,7 @@ def test_search_filters_and_paging_stay_in_the_address(api, remembered, visit):
     page.get_by_role("searchbox").fill("")
     expect(sentences(page)).to_have_count(PAGE_SIZE)
 
-    page.get_by_role("link", name="Things that happened").click()
+    page.get_by_role("link", name="Events and dates").click()
     expect(page.locator("#count")).to_have_text(f"{PAGE_SIZE + 1} memories")
     press(page, "Next")
     expect(sentences(page)).to_have_text(["Parcel 0 arrived"])

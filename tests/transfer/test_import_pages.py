@@ -81,5 +81,8 @@ def test_checking_and_then_importing_in_a_browser(service, new_page, tmp_path):
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.locator("#outcome")).to_contain_text("Finished")
     assert_accessible(page)
+    page.get_by_label("Or paste a list").fill("- I play the oboe")  # the file is still chosen
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.locator("#outcome")).to_contain_text("Memories in the file")
     page.get_by_role("link", name="New memories").click()
     expect(page.locator("main")).to_contain_text("I keep bees")

@@ -108,6 +108,12 @@ def test_an_export_that_is_cut_short_restores_nothing(api, user):
     assert api.contents() == []
 
 
+@pytest.mark.parametrize(("version", "cause"), [(99, "Upgrade"), ("1", "not valid")])
+def test_an_unknown_format_version_is_refused_with_its_cause(user, version, cause):
+    export = json.loads(sample("export-1.json")) | {"format_version": version}
+    assert cause in bring(user, json.dumps(export)).error
+
+
 def test_an_old_export_replaces_no_newer_fact(api, user):
     api.say("I live in Madrid.")
     bring(user, sample("export-1.json"))

@@ -126,7 +126,10 @@ SECTIONS: dict[str, type[BaseModel]] = {
 
 
 def check_version(outline: Mapping[str, Any]) -> None:
-    if outline.get("format_version") not in range(1, FORMAT_VERSION + 1):
+    version = outline.get("format_version")
+    if not isinstance(version, int) or version < 1:
+        raise Invalid(_("“%s” is missing or not valid.") % "format_version")
+    if version > FORMAT_VERSION:
         cause = _("This release reads exports up to format_version %d. Upgrade it first.")
         raise Invalid(cause % FORMAT_VERSION)
 

@@ -109,7 +109,7 @@ def _events(part: Part) -> Iterator[Event]:
                 yield event
         except (ijson.JSONError, ArithmeticError):  # whose message quotes the file
             cause = _(
-                "The JSON breaks off, or has a slip such as a stray comma, before byte %s. "
-                "Export it again."
+                "The JSON breaks off, or has a slip such as a stray comma or NaN, "
+                "before byte %s. Export it again."
             )
             raise Invalid(cause % f"{file.tell():,}") from None

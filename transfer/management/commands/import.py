@@ -59,7 +59,8 @@ class Command(BaseCommand):
         if run.stop:
             raise CommandError(f"{run.error} {run.get_stop_display()}".strip())
         if run.refused or run.failed:
-            raise CommandError("Not everything could be read; see above.", returncode=2)
+            advice = "Mend the rows above, or see the options in --help, and import it again."
+            raise CommandError(f"Not everything could be read. {advice}", returncode=2)
 
 
 def _parts(path: Path, stack: ExitStack) -> list[Part]:

@@ -6,3 +6,11 @@ document.addEventListener("change", ({ target }) => {
   target.setCustomValidity(isTooLarge ? target.dataset.tooLarge : "");
   target.reportValidity();
 });
+
+// A file stays chosen after its import, and browsers have no button that takes it back.
+
+document.addEventListener("input", ({ target }) => {
+  if (target.id !== "id_text") return;
+  target.form.elements.file.value = "";
+  target.form.elements.file.setCustomValidity("");
+});
