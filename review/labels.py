@@ -17,7 +17,7 @@ REASONS: Labels = {
 EXPLANATIONS: Labels = {
     "instruction": _("It seems to tell the bot to act against its rules."),
     "report": _("The user reported it in their memory manager."),
-    "wrong": _("The user said that the bot had remembered something wrong."),
+    "wrong": _("The user said that the bot was wrong. This is that memory, or its correction."),
     "sensitive": _("It touches a topic that is not used until someone agrees."),
     "bad_rating": _("It was recalled for an answer that the user rated as bad."),
     "spot_check": _("It was drawn at random, to check what gets written."),

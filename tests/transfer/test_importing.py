@@ -156,7 +156,7 @@ def test_the_commands(api, neighbour, tmp_path, capsys):
     (table := tmp_path / "dated.csv").write_text("content,date\nLikes tea,01/02/2024\n")
     with pytest.raises(CommandError, match="Not everything"):
         call_command("import", "Shop", "user-1", table)
-    assert "line 2: at: 01/02/2024" in capsys.readouterr().out
+    assert "line 2: time: 01/02/2024" in capsys.readouterr().out
     call_command("import", "Shop", "user-1", table, "--dates", "day-first")
 
     call_command("export", "Shop", "user-1", out := tmp_path / "out.json")

@@ -176,3 +176,11 @@ def test_a_file_is_refused_with_its_cause(data, cause, monkeypatch):
 def test_no_cell_is_a_formula_and_each_comes_back(cell):
     assert not guarded(cell).lstrip().startswith(tuple("=+-@＝"))
     assert unguarded(guarded(cell)) == cell
+
+
+@pytest.mark.parametrize(
+    "document", ["\ufeff<!DOCTYPE html>\n<p>Hi</p>", "<html>\nHi", "%PDF-1.4\nobj", r"{\rtf1 Tea}"]
+)
+def test_a_documents_markup_is_not_taken_for_a_list(document):
+    with pytest.raises(Invalid, match="web page or a document"):
+        read(document)

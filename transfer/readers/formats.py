@@ -34,6 +34,8 @@ OBJECT = re.compile(r'\s*\{\s*["}]')
 ARRAY = re.compile(r'\s*\[\s*(?:[{"]|\]\s*$)')
 OBJECT_A_LINE = re.compile(r"^\{.*\},? *\n+\{", re.MULTILINE)
 LISTS = ("results", "memories", "conversations")
+# A PDF, an RTF, or HTML such as the chat.html of a ChatGPT export: each decodes as text.
+DOCUMENT = re.compile(r"\s*(?:%PDF-|\{\\rtf|<[!?]|<(?:html|head|body|div|table)\b)", re.IGNORECASE)
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 
 
@@ -85,6 +87,9 @@ class Reader:
             head = file.read(HEAD).decode(encoding, "replace").replace("\r", "\n")
         if not head.strip():
             raise Invalid(_("The file is empty."))
+        if DOCUMENT.match(head):
+            cause = _("This is a web page or a document. Use the export's zip file, CSV or text.")
+            raise Invalid(cause)
         head = PREAMBLE.sub("", head)
         if ARRAY.match(head):
             records = _items(part, "item")

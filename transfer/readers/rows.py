@@ -144,7 +144,8 @@ def _read(row: Mapping[str, Any], names: tuple[str, ...], calendar: Calendar) ->
         try:
             values[name] = _field(name, row[name], calendar)
         except Invalid as error:
-            raise Invalid(f"{name}: {error}") from None
+            column = _("time") if name == "at" else name  # which few files head "at"
+            raise Invalid(f"{column}: {error}") from None
     return values
 
 
