@@ -33,6 +33,8 @@ class Clues(NamedTuple):
     attribute: Floats
     subject: Flags
     date: Floats
+    another: Flags  # about somebody other than the query is
+    off_topic: Floats
 
 
 class Evidenced(Protocol):
@@ -44,23 +46,28 @@ def evidence(clues: Clues, intent: Intent) -> Floats:
     """From 0 to 1. Every clue is weighed as so much cosine similarity.
 
     To reach 0.5 by similarity alone, a general question needs a cosine of 0.55, a question about
-    the user 0.28, and a request for advice, which a distant preference may bear on, about 0.1.
+    the user 0.28, and a request for advice, which a distant preference may bear on, about 0.03.
     """
     shared = np.minimum(clues.shared, 2) / 2
     similarity = np.where(clues.compared, clues.cosine, 0.1 + 0.2 * (shared + clues.coverage))
+    # Advice may draw on any person or topic, and shared words outweigh a label.
+    astray = (1 - intent.advice) * (1 - shared)
+    # Where it is in doubt whether a query is personal, its asking for advice tips the scale.
+    personal = intent.personal * (1 + intent.advice * (1 - intent.personal))
     about_the_user = (
         0.27
-        + 0.17 * intent.advice * clues.compared
+        + 0.25 * intent.advice * clues.compared
         + 0.15 * shared
         + 0.1 * clues.subject
         + 0.3 * clues.date
+        - astray * (0.45 * clues.another + 0.15 * clues.off_topic)
     )
     support = (
         similarity
         + 0.1 * (1 + intent.personal) * clues.coverage
         + 0.6 * clues.identifier
         + 0.45 * np.sqrt(clues.attribute)
-        + intent.personal * about_the_user
+        + personal * about_the_user
     )
     bounded: Floats = np.tanh(np.maximum(support, 0))
     return bounded

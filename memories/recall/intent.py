@@ -3,16 +3,17 @@
 A linear model answers; `intent_training` fits it on model-labelled queries.
 """
 
+import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from memories.language.terms import HAN, hashed, stem, words
+from memories.language.terms import HAN, hashed, normalise, stem, words
 from memories.providers.minilm import NAME as LOCAL_EMBEDDER
 from memories.recall.index import Floats
 from memories.vocabulary import load_vocabulary
@@ -20,6 +21,12 @@ from memories.vocabulary import load_vocabulary
 WEIGHTS = files("memories") / "data/intent.npz"
 PERSONAL, ADVICE = "personal", "advice"
 LIKELY = 0.05  # attributes less likely than this are left out
+LINKS: dict[str, Any] = tomllib.loads(
+    (files("memories") / "data/intent_links.toml").read_text("utf-8")
+)
+RELATED_SHARE = 0.3
+STANDING_CHANCE = 0.06
+SELF = frozenset({"i", "me", "myself", "我"})
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,17 @@ class Intent:
     advice: float  # that the request is open-ended, so that a loosely related memory could help
     attributes: dict[str, float]  # the probability that each is needed for the answer
     subjects: frozenset[str]  # whom it names, beside the user
+    only_others: bool  # it names somebody, and the user at most as an owner: "my aunt"
+
+    @cached_property
+    def needs(self) -> dict[str, float]:
+        """The attributes asked for, and with less chance those that could serve as well."""
+        needs = dict.fromkeys(LINKS["standing"], STANDING_CHANCE * self.advice)
+        for name, chance in self.attributes.items():
+            for other in _linked("related", name):
+                share = 1 if other == name else RELATED_SHARE
+                needs[other] = max(needs.get(other, 0), share * chance)
+        return {name: chance for name, chance in needs.items() if chance >= 0.01}
 
     @classmethod
     def combined(cls, intents: Sequence[Self]) -> Self:
@@ -40,6 +58,7 @@ class Intent:
             max((intent.advice for intent in intents), default=0),
             attributes,
             frozenset(subject for intent in intents for subject in intent.subjects),
+            bool(intents) and all(intent.only_others for intent in intents),
         )
 
 
@@ -58,7 +77,9 @@ def read_intent(text: str, vector: Floats | None, embedder_name: str) -> Intent:
     chances = dict(zip(model["labels"].tolist(), (1 / (1 + np.exp(-logits))).tolist(), strict=True))
     personal, advice = chances.pop(PERSONAL), chances.pop(ADVICE)
     likely = {name: chance for name, chance in chances.items() if chance >= LIKELY}
-    return Intent(personal, advice, likely, _subjects(spoken))
+    subjects = _subjects(spoken)
+    only_others = bool(subjects - {"company"}) and not _names_the_user(spoken)
+    return Intent(personal, advice, likely, subjects, only_others)
 
 
 def distinctive(vector: Floats, embedder_name: str) -> Floats:
@@ -82,10 +103,31 @@ def feature_value(count: int) -> float:
 
 
 def _subjects(spoken: Sequence[str]) -> frozenset[str]:
-    vocabulary = load_vocabulary()
     # The segmenter joins 我 to a relative, as in 我妈.
-    keys = {vocabulary.subject(word.removeprefix("我")) for word in spoken}
-    return frozenset(keys & vocabulary.subjects.keys() - {"user", "other"})
+    named = (_subjects_by_word().get(word.removeprefix("我"), ()) for word in spoken)
+    return frozenset[str]().union(*named)
+
+
+@cache
+def _subjects_by_word() -> dict[str, set[str]]:
+    return {
+        normalise(word): _linked("kin", key)
+        for key, spellings in load_vocabulary().subjects.items()
+        if key not in {"user", "other"}
+        for word in (key, *spellings["en"], *spellings["zh"])
+    }
+
+
+def _names_the_user(spoken: Sequence[str]) -> bool:
+    """The 我 of 我的猫 and 我家孩子 is only an owner."""
+    return any(
+        word in SELF and not (word == "我" and _subjects(spoken[place + 1 : place + 3]))
+        for place, word in enumerate(spoken)
+    )
+
+
+def _linked(table: str, name: str) -> set[str]:
+    return {name}.union(*(group for group in LINKS[table] if name in group))
 
 
 @cache

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memories.language.dates import Period, named_periods
+from memories.language.folding import fold
 from memories.language.terms import FRAMING_WORDS, fragments, is_identifier, normalise, stem, terms
 from memories.recall.index import Floats
 from memories.recall.intent import Intent, distinctive, read_intent
@@ -98,6 +99,7 @@ class Query:
 
 def _passages(text: str, context: str) -> list[Passage]:
     """The request, then any background. A long text makes its request at the end or the start."""
+    text = _after_digression(text)
     if len(text) > PASSAGE_CHARACTERS:
         return [
             Passage(_last_sentence(text[-PASSAGE_CHARACTERS:]), 1),
@@ -107,6 +109,14 @@ def _passages(text: str, context: str) -> list[Passage]:
         own_weight = 1 if len(terms(text)) > 1 else VAGUE_WEIGHT
         return [Passage(text, own_weight), Passage(context[-PASSAGE_CHARACTERS:], 1)]
     return [Passage(text, 1)] if text else []
+
+
+def _after_digression(text: str) -> str:
+    """What follows "what I really want to ask is", if that can stand alone."""
+    ending = text[-PASSAGE_CHARACTERS:]
+    turns = list(CUES["turns"].finditer(fold(ending)))
+    question = ending[turns[-1].end() :].lstrip(" ,:，：") if turns else ""
+    return question if len(terms(question)) > 1 and not _follows_up(question) else text
 
 
 def _last_sentence(text: str) -> str:

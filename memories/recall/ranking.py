@@ -20,7 +20,8 @@ WEIGHTS = {
     "topic": 3.0,
     "identifier": 12.0,
     "date": 6.0,
-    "when": 2.2,
+    "dated": 0.5,
+    "when": 1.7,
     "attribute": 5.0,
     "subject": 2.0,
     "detail": 0.6,
@@ -80,6 +81,7 @@ def measure(
     columns = index.columns
     meaning = signals.meaning(index, query)
     direct = (meaning + WEIGHTS["keywords"] * words.keywords) * eligible
+    dated = signals.tells_when(index)
     measured: dict[str, Floats | Flags] = {
         "meaning": meaning,
         "keywords": words.keywords,
@@ -89,6 +91,7 @@ def measure(
         "topic": words.topic,
         "identifier": words.identifier,
         "date": signals.date_match(columns, query),
+        "dated": dated,
         "attribute": signals.attribute_match(columns, query),
         "subject": signals.subject_match(columns, query),
         "detail": signals.detail(columns),
@@ -96,7 +99,7 @@ def measure(
         "importance": columns.importance,
     }
     if query.asks_when:
-        measured["when"] = signals.tells_when(index)
+        measured["when"] = dated
     if query.profile_terms:
         measured["profile"] = signals.profile_overlap(index, query)
     return measured
@@ -115,6 +118,8 @@ def _clues(
         attribute=signals.attribute_match(columns, query),
         subject=signals.subject_match(columns, query),
         date=signals.date_match(columns, query),
+        another=signals.about_another(columns, query),
+        off_topic=signals.off_topic(columns, query),
     )
 
 

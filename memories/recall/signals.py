@@ -1,6 +1,7 @@
 """The ways in which a memory can match a query, each measured for all memories at once."""
 
 from datetime import date, datetime, timedelta
+from functools import cache
 from math import log
 from typing import NamedTuple
 
@@ -16,7 +17,9 @@ from memories.language.terms import (
     term_id,
 )
 from memories.recall.index import Columns, Flags, Floats, Positions, UserIndex
+from memories.recall.intent import LINKS
 from memories.recall.query import Query
+from memories.vocabulary import load_vocabulary
 
 DAY = 86_400
 EPOCH_DAY = date(1970, 1, 1).toordinal()
@@ -121,7 +124,7 @@ def profile_overlap(index: UserIndex, query: Query) -> Flags:
 def attribute_match(columns: Columns, query: Query) -> Floats:
     """How likely the query needs each memory's attribute, of the person whom it asks about."""
     chances = np.zeros(len(columns.seq), np.float32)
-    for attribute, chance in query.intent.attributes.items():
+    for attribute, chance in query.intent.needs.items():
         chances[columns.attribute == term_id(attribute)] = chance
     own = _among(columns.subject, ["user", ""]) * np.float32(0.5 if query.intent.subjects else 1)
     match: Floats = chances * np.maximum(own, subject_match(columns, query))
@@ -130,6 +133,22 @@ def attribute_match(columns: Columns, query: Query) -> Floats:
 
 def subject_match(columns: Columns, query: Query) -> Flags:
     return _among(columns.subject, list(query.intent.subjects))
+
+
+def about_another(columns: Columns, query: Query) -> Flags:
+    """The query is about somebody, and the memory about somebody else."""
+    if not query.intent.only_others:
+        return np.zeros(len(columns.seq), bool)
+    named_only = _among(columns.subject, [*query.intent.subjects, ""])
+    return ~(named_only | _among(columns.attribute, LINKS["household"]))
+
+
+def off_topic(columns: Columns, query: Query) -> Floats:
+    """How surely the query asks for one attribute, where the memory holds a different one."""
+    certainty = np.float32(max(query.intent.attributes.values(), default=0))
+    fitting = _among(columns.attribute, [*query.intent.needs, *LINKS["vague"]])
+    known = (columns.attribute == _known_attributes()[:, None]).any(axis=0)
+    return np.asarray((known & ~fitting) * certainty)
 
 
 def date_match(columns: Columns, query: Query) -> Floats:
@@ -184,6 +203,11 @@ def _days_after(days: NDArray[np.int32], period: Period) -> Floats:
         since_start -= np.round(years * YEAR_DAYS)
     after: Floats = since_start - since_start.clip(0, (period.end - period.start).days)
     return after
+
+
+@cache
+def _known_attributes() -> NDArray[np.uint32]:
+    return hashed(load_vocabulary().attributes)
 
 
 def _among(ids: NDArray[np.uint32], names: list[str]) -> Flags:

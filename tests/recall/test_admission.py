@@ -53,6 +53,46 @@ def test_a_personal_question_that_nothing_answers_admits_nothing():
     assert admitted(index_of(*EVERYTHING), "what is my library card's PIN") == []
 
 
+@pytest.mark.parametrize("attribute", ["employer", "occupation", "work"])
+@pytest.mark.parametrize("query", ["What do I do for a living?", "我是做什么的", "where do I work"])
+def test_related_attributes_answer_for_each_other(attribute, query):
+    job = memory("我在义乌做跨境电商", subject="user", attribute=attribute)
+    assert admitted(index_of(job), query) == [0]
+
+
+@pytest.mark.parametrize(
+    ("text", "attribute", "query"),
+    [
+        ("ground floors only, stairs are my enemy", "likes", "find me a room in Graz for Sunday"),
+        ("想在年底前读完二十本", "goal", "这个假期怎么安排比较好"),
+    ],
+)
+def test_a_standing_wish_reaches_a_request_that_it_does_not_resemble(text, attribute, query):
+    assert admitted(index_of(memory(text, subject="user", attribute=attribute)), query) == [0]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("which town is my uncle in", []),
+        ("我外婆多大岁数", []),
+        ("我家孩子多大了", [1]),
+        ("my uncle wonders which town I live in", [0]),
+    ],
+)
+def test_what_is_known_of_one_person_does_not_answer_for_another(query, expected):
+    index = index_of(
+        memory("现在定居青岛", subject="user", attribute="residence"),
+        memory("Tilly just turned nine", subject="daughter", attribute="age"),
+    )
+    assert admitted(index, query) == expected
+
+
+def test_one_attribute_does_not_answer_for_an_unrelated_one():
+    index = index_of(memory("my boots are a 44", subject="user", attribute="shoe_size"))
+    assert admitted(index, "how tall am I") == []
+
+
 @pytest.mark.parametrize("query", ["55102-QX", "where is my parcel"])
 def test_words_alone_admit_while_the_embedder_is_down(query):
     assert admitted(index_of(*EVERYTHING), query, embedder=None) == [5]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from memories.providers.minilm import local_embedder
-from memories.recall.intent import ADVICE, PERSONAL, WEIGHTS, read_intent
+from memories.recall.intent import ADVICE, LINKS, PERSONAL, WEIGHTS, read_intent
 from memories.recall.intent_training import examples, train
 from memories.vocabulary import load_vocabulary
 from tests.recall.indexes import parse
@@ -34,10 +34,35 @@ def test_another_embedders_vector_is_never_read():
 
 @pytest.mark.parametrize(
     ("text", "subjects"),
-    [("my wife's birthday", {"partner"}), ("我妈和我哥", {"mother", "brother"}), ("me", set())],
+    [
+        ("my wife's birthday", {"partner"}),
+        ("我妈和我哥", {"mother", "parents", "brother"}),
+        ("me", set()),
+    ],
 )
 def test_named_people_become_subjects(text, subjects):
     assert parse(text, embedder=None).intent.subjects == subjects
+
+
+@pytest.mark.parametrize(
+    ("text", "only_others"),
+    [
+        ("when does my aunt land", True),
+        ("我的舅舅哪天到", True),
+        ("my aunt asked when I land", False),
+        ("舅舅问我哪天到", False),
+        ("which team is on call", False),
+    ],
+)
+def test_an_owner_is_not_the_person_asked_about(text, only_others):
+    assert parse(text, embedder=None).intent.only_others == only_others
+
+
+def test_links_name_only_what_the_vocabulary_has():
+    vocabulary = load_vocabulary()
+    lists = [*LINKS["related"], LINKS["standing"], LINKS["vague"], LINKS["household"]]
+    assert set().union(*lists) <= vocabulary.attributes.keys()
+    assert set().union(*LINKS["kin"]) <= vocabulary.subjects.keys()
 
 
 def test_examples_are_labelled_from_the_vocabulary():

@@ -79,3 +79,19 @@ def test_a_long_query_is_bounded_in_cost():
     query = parse(" ".join(f"w{number}" for number in range(15_000)), embedder=recorder)
     assert recorder.read <= 2 * PASSAGE_CHARACTERS
     assert len(query.keywords) <= MAX_KEYWORDS
+
+
+@pytest.mark.parametrize(
+    ("digression", "question"),
+    [
+        ("My aunt rang yesterday. Anyway, what I really want to know is: ", "who fixed the gate?"),
+        ("昨天舅舅來了，聊了半天。哎，其實我想問的是，", "院门是谁修的？"),
+    ],
+)
+def test_a_digression_before_the_real_question_is_left_out(digression, question):
+    whole, alone = parse(digression + question), parse(question)
+    assert (whole.keywords, whole.intent, whole.periods) == (alone.keywords, alone.intent, [])
+
+
+def test_a_question_that_leans_on_what_came_before_keeps_it():
+    assert "gate" in parse("The gate was fixed. My real question is who paid for it?").keywords

@@ -104,6 +104,12 @@ def test_freshness_and_importance_break_ties(handicap):
     assert order(index, "which tea do I drink") == [0, 1]
 
 
+def test_of_two_equal_matches_the_one_that_says_when_comes_first():
+    undated = memory("I joined a choir")
+    index = index_of(undated._replace(event_day=date(2026, 2, 2).toordinal()), undated)
+    assert order(index, "which choir") == [0, 1]
+
+
 def test_small_terms_do_not_bury_a_better_match():
     index = index_of(
         memory("I drink oolong tea", said_at=said(2019, 1, 1), importance=0),
