@@ -1,9 +1,10 @@
 """What calls to an OpenAI-compatible server have in common."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from memories.connection import release_connection
 
@@ -33,8 +34,21 @@ class BadReply(ProviderError):
 def client(base_url: str | None, key: str) -> "OpenAI":
     from openai import OpenAI  # slow to import and large, and most services never need it
 
-    # Jobs retry on their own schedule. A keyless server still needs some key.
-    return OpenAI(base_url=base_url, api_key=key or "none", max_retries=0)
+    key = key or "none"  # a keyless server still needs some key
+    headers = None if base_url == os.environ.get("OPENAI_BASE_URL") else _for_another_host(key)
+    # Jobs retry on their own schedule.
+    return OpenAI(base_url=base_url, api_key=key, default_headers=headers, max_retries=0)
+
+
+def _for_another_host(key: str) -> dict[str, Any]:
+    """Every client takes headers from the environment, but those are meant for the LLM's host."""
+    from openai import omit
+
+    lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
+    names = [line.partition(":")[0].strip() for line in lines if ":" in line]
+    names += ["OpenAI-Organization", "OpenAI-Project"]
+    left_out = {name: omit for name in names if name.lower() != "authorization"}
+    return left_out | {"Authorization": f"Bearer {key}"}
 
 
 @contextmanager

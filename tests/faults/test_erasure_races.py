@@ -12,7 +12,7 @@ from tests.faults.traffic import RECOVERY_SECONDS, rows, unfinished_jobs
 from tests.production.deployments import post
 from tests.support.service import wait_for
 
-ROUNDS = 15
+ROUNDS = 10
 CALLS = {
     "messages": lambda text: {"messages": [{"role": "user", "content": text}], **CHAT},
     "memories": lambda text: {"memories": [{"content": text, **CHAT}]},

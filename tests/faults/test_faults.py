@@ -9,8 +9,8 @@ import pytest
 from tests.faults.traffic import (
     RECOVERY_SECONDS,
     assert_recall_works,
+    kill,
     rows,
-    send_signal,
     steady_writes,
 )
 from tests.production.deployments import database_of
@@ -33,28 +33,30 @@ def job_in_flight(traffic, model):
     traffic.flows()
 
 
-def test_kill_9_of_everything_and_then_of_each_part(served, model):
+@contextmanager
+def nothing_restarted(service):
+    service.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        service.process.send_signal(signal.SIGCONT)
+
+
+def test_kill_9_of_each_part_and_of_everything(served, model):
     """In one test, so that the killed workers' leases run out side by side."""
     with steady_writes(served) as traffic:
+        with nothing_restarted(served), job_in_flight(traffic, model):
+            kill(pids_of(served, "roles worker"))
+            assert_recall_works(served)
         with job_in_flight(traffic, model):
-            send_signal(processes_of(served))
+            kill(processes_of(served))
             served.process.wait()
             served.start()
-        for part in ("roles worker", "bin/postgres", "roles web", "roles beat"):
+        for part in ("bin/postgres", "roles web", "roles beat"):
             with job_in_flight(traffic, model):
-                send_signal(killed := pids_of(served, part))
+                kill(killed := pids_of(served, part))
                 wait_for(lambda part=part, killed=killed: pids_of(served, part) - killed)
     assert "locker" not in served.log
-
-
-def test_a_frozen_worker(served):
-    with steady_writes(served) as traffic:
-        send_signal(worker := pids_of(served, "roles worker"), signal.SIGSTOP)
-        try:
-            traffic.flows()
-            assert_recall_works(served)
-        finally:
-            send_signal(worker, signal.SIGCONT)
 
 
 def test_the_broker_is_down(served):

@@ -122,8 +122,8 @@ def unfinished_jobs(service):
     return rows(service, "SELECT status, error FROM memories_job WHERE status <> 'done'")
 
 
-def send_signal(pids, how=signal.SIGKILL):
+def kill(pids):
     assert pids
     for pid in pids:
         with suppress(ProcessLookupError):
-            os.kill(pid, how)
+            os.kill(pid, signal.SIGKILL)

@@ -33,6 +33,13 @@ def test_its_key_and_width_can_be_set(api, remote, settings):
     assert len(Memory.objects.get().vector) == 32
 
 
+def test_headers_for_the_llms_host_stay_away_from_it(api, remote, monkeypatch):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "authorization: for-llm\nX-Gateway-Key: for-llm")
+    monkeypatch.setenv("OPENAI_ORG_ID", "for-llm")
+    api.store("I keep bees")
+    assert "for-llm" not in str(remote.requests[0].headers)
+
+
 def test_it_never_sees_a_secret(api, remote):
     api.store("My password is hunter2Secret")
     api.recall("is my password hunter2Secret?")
