@@ -31,6 +31,7 @@ class Clues(NamedTuple):
     shared: Floats
     identifier: Flags
     attribute: Floats
+    resemblance: Floats  # stands in for a missing attribute
     subject: Flags
     date: Floats
     another: Flags  # about somebody other than the query is
@@ -67,6 +68,7 @@ def evidence(clues: Clues, intent: Intent) -> Floats:
         + 0.1 * (1 + intent.personal) * clues.coverage
         + 0.6 * clues.identifier
         + 0.45 * np.sqrt(clues.attribute)
+        + clues.resemblance
         + personal * about_the_user
     )
     bounded: Floats = np.tanh(np.maximum(support, 0))

@@ -91,6 +91,13 @@ def distinctive(vector: Floats, embedder_name: str) -> Floats:
     return rest
 
 
+def attribute_directions(intent: Intent, embedder_name: str) -> list[Floats]:
+    """Where texts about each attribute asked for lie, each as long as its chance."""
+    if embedder_name != LOCAL_EMBEDDER:
+        return []
+    return [_directions()[name] * chance for name, chance in intent.attributes.items()]
+
+
 def word_features(spoken: Iterable[str]) -> list[str]:
     """Words, their pairs and Chinese characters. Stop words stay: "my" says much."""
     stems = ["0" if word.isdigit() else stem(word) for word in spoken]
@@ -128,6 +135,13 @@ def _names_the_user(spoken: Sequence[str]) -> bool:
 
 def _linked(table: str, name: str) -> set[str]:
     return {name}.union(*(group for group in LINKS[table] if name in group))
+
+
+@cache
+def _directions() -> dict[str, Floats]:
+    weights = _model()["full_vector"]
+    units = (weights / np.linalg.norm(weights, axis=0)).T
+    return dict(zip(_model()["labels"].tolist(), units, strict=True))
 
 
 @cache

@@ -15,7 +15,7 @@ from memories.language.dates import Period, named_periods
 from memories.language.folding import fold
 from memories.language.terms import FRAMING_WORDS, fragments, is_identifier, normalise, stem, terms
 from memories.recall.index import Floats
-from memories.recall.intent import Intent, distinctive, read_intent
+from memories.recall.intent import Intent, attribute_directions, distinctive, read_intent
 
 CUES = {
     name: re.compile("|".join(patterns))
@@ -52,6 +52,7 @@ class Passage(NamedTuple):
 class Query:
     now: datetime
     vectors: list[NDArray[np.float32]]  # one for each passage, as long as its weight
+    directions: list[Floats]  # of the attributes that it asks for
     keywords: dict[str, float]
     identifiers: frozenset[str]
     profile_terms: list[str]
@@ -80,17 +81,18 @@ class Query:
                 vector = _unit(embedder.embed_query(passage.text))
                 vectors.append(_unit(distinctive(vector, embedder.name)) * passage.weight)
             intents.append(read_intent(passage.text, vector, embedder.name if embedder else ""))
-        keywords = _keywords(passages)
+        keywords, intent = _keywords(passages), Intent.combined(intents)
         request = passages[0].text if passages else ""
         plain = normalise(request).replace("’", "'")
         return cls(
             now=now,
             vectors=vectors,
+            directions=attribute_directions(intent, embedder.name if embedder else ""),
             keywords=keywords,
             identifiers=frozenset(filter(_is_code, keywords)),
             profile_terms=terms(" ".join(profile)[:PASSAGE_CHARACTERS]),
             periods=named_periods(request, now),
-            intent=Intent.combined(intents),
+            intent=intent,
             asks_when=bool(CUES["asks_when"].search(plain)),
             about_past=bool(CUES["about_past"].search(plain)),
             resumes=bool(CUES["resumes"].search(plain)),

@@ -110,12 +110,13 @@ def _clues(
 ) -> Clues:
     columns = index.columns.at(positions)
     return Clues(
-        cosine=signals.cosines(index, query, positions),
+        cosine=signals.cosines(index, query.vectors, positions),
         compared=columns.embedded & bool(query.vectors),
         coverage=words.coverage[positions],
         shared=words.shared[positions],
         identifier=words.identifier[positions] > 0,
         attribute=signals.attribute_match(columns, query),
+        resemblance=signals.resemblance(index, query, positions),
         subject=signals.subject_match(columns, query),
         date=signals.date_match(columns, query),
         another=signals.about_another(columns, query),

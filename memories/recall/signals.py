@@ -61,11 +61,11 @@ def meaning(index: UserIndex, query: Query) -> Floats:
     return scores
 
 
-def cosines(index: UserIndex, query: Query, positions: Positions) -> Floats:
+def cosines(index: UserIndex, vectors: list[Floats], positions: Positions) -> Floats:
     """Plain similarity, which unlike `meaning` does not depend on the other memories."""
-    if not (query.vectors and index.width):
+    if not (vectors and index.width):
         return np.zeros(len(positions), np.float32)
-    best: Floats = (index.vectors_at(positions) @ np.transpose(query.vectors)).max(axis=1)
+    best: Floats = (index.vectors_at(positions) @ np.transpose(vectors)).max(axis=1)
     return best
 
 
@@ -126,7 +126,8 @@ def attribute_match(columns: Columns, query: Query) -> Floats:
     chances = np.zeros(len(columns.seq), np.float32)
     for attribute, chance in query.intent.needs.items():
         chances[columns.attribute == term_id(attribute)] = chance
-    own = _among(columns.subject, ["user", ""]) * np.float32(0.5 if query.intent.subjects else 1)
+    own_share = np.float32(0.5 if query.intent.only_others else 1)
+    own = _among(columns.subject, ["user", ""]) * own_share
     match: Floats = chances * np.maximum(own, subject_match(columns, query))
     return match
 
@@ -143,12 +144,18 @@ def about_another(columns: Columns, query: Query) -> Flags:
     return ~(named_only | _among(columns.attribute, LINKS["household"]))
 
 
+def resemblance(index: UserIndex, query: Query, positions: Positions) -> Floats:
+    """For a memory with no telling attribute, how much it reads like the one asked for."""
+    unlabelled = _among(index.columns.attribute[positions], LINKS["vague"])
+    return np.maximum(cosines(index, query.directions, positions), 0) * unlabelled
+
+
 def off_topic(columns: Columns, query: Query) -> Floats:
-    """How surely the query asks for one attribute, where the memory holds a different one."""
+    """How surely the query asks for one attribute, where the memory fills another slot."""
     certainty = np.float32(max(query.intent.attributes.values(), default=0))
-    fitting = _among(columns.attribute, [*query.intent.needs, *LINKS["vague"]])
-    known = (columns.attribute == _known_attributes()[:, None]).any(axis=0)
-    return np.asarray((known & ~fitting) * certainty)
+    fitting = _among(columns.attribute, list(query.intent.needs))
+    single = (columns.attribute == _single_attributes()[:, None]).any(axis=0)
+    return np.asarray((single & ~fitting) * certainty)
 
 
 def date_match(columns: Columns, query: Query) -> Floats:
@@ -206,8 +213,9 @@ def _days_after(days: NDArray[np.int32], period: Period) -> Floats:
 
 
 @cache
-def _known_attributes() -> NDArray[np.uint32]:
-    return hashed(load_vocabulary().attributes)
+def _single_attributes() -> NDArray[np.uint32]:
+    vocabulary = load_vocabulary()
+    return hashed(filter(vocabulary.is_single, vocabulary.attributes))
 
 
 def _among(ids: NDArray[np.uint32], names: list[str]) -> Flags:

@@ -54,7 +54,7 @@ def test_a_personal_question_that_nothing_answers_admits_nothing():
 
 
 @pytest.mark.parametrize("attribute", ["employer", "occupation", "work"])
-@pytest.mark.parametrize("query", ["What do I do for a living?", "我是做什么的", "where do I work"])
+@pytest.mark.parametrize("query", ["What do I do for a living?", "我是做什么的", "我在哪家公司"])
 def test_related_attributes_answer_for_each_other(attribute, query):
     job = memory("我在义乌做跨境电商", subject="user", attribute=attribute)
     assert admitted(index_of(job), query) == [0]
@@ -86,6 +86,15 @@ def test_what_is_known_of_one_person_does_not_answer_for_another(query, expected
         memory("Tilly just turned nine", subject="daughter", attribute="age"),
     )
     assert admitted(index, query) == expected
+
+
+@pytest.mark.parametrize("attribute", ["", "detail"])
+def test_a_memory_without_an_attribute_answers_if_it_reads_like_one(attribute):
+    index = index_of(
+        memory("The boiler was serviced", attribute=attribute),
+        memory("我在一家律所做助理", attribute=attribute),
+    )
+    assert admitted(index, "我是做什么的") == [1]
 
 
 def test_one_attribute_does_not_answer_for_an_unrelated_one():

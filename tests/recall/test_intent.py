@@ -61,7 +61,7 @@ def test_an_owner_is_not_the_person_asked_about(text, only_others):
 def test_links_name_only_what_the_vocabulary_has():
     vocabulary = load_vocabulary()
     lists = [*LINKS["related"], LINKS["standing"], LINKS["vague"], LINKS["household"]]
-    assert set().union(*lists) <= vocabulary.attributes.keys()
+    assert set().union(*lists) <= {"", *vocabulary.attributes}
     assert set().union(*LINKS["kin"]) <= vocabulary.subjects.keys()
 
 
