@@ -33,6 +33,7 @@ FULL_DETAIL = 16  # content words, past which length counts against a memory, no
 TELLING_DAYS = 7  # how long after an event people tend to mention it
 INCIDENTAL_DATE = 0.15
 MOST_PERIODS = 4
+ANCHORS = 2  # as many as a comparison has sides
 HALF_LIFE_DAYS, EVENT_HALF_LIFE_DAYS = 30, 7
 
 
@@ -106,6 +107,20 @@ def word_matches(index: UserIndex, query: Query) -> WordMatches:
 def reply(direct: Floats, question: Flags, columns: Columns) -> Floats:
     """An answer is as relevant as the question just before it."""
     return _from_neighbour(np.maximum(direct, 0) * question, columns, -1)
+
+
+def linked(direct: Floats, columns: Columns, query: Query) -> Floats:
+    """What else is known of whoever the best matches are about.
+
+    "What does the one from Cork do?" finds who is from Cork, and needs that person's job too.
+    """
+    scores, nobody = np.zeros(len(direct), np.float32), hashed(["user", ""])
+    for anchor in np.argpartition(direct, -min(ANCHORS, len(direct)))[-ANCHORS:]:
+        subject = columns.subject[anchor]
+        same = (columns.subject == subject) & (subject not in nobody)
+        rarity = (1 - np.count_nonzero(same) / len(same)) ** 2
+        scores = np.maximum(scores, same * np.float32(direct[anchor] * rarity))
+    return scores
 
 
 def detail(columns: Columns) -> Floats:

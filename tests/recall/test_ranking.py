@@ -110,6 +110,17 @@ def test_of_two_equal_matches_the_one_that_says_when_comes_first():
     assert order(index, "which choir") == [0, 1]
 
 
+def test_a_question_that_describes_somebody_reaches_what_else_is_known_of_them():
+    index = index_of(
+        memory("My cousin grew up in Cork", subject="cousin"),
+        memory("My cousin is a welder", subject="cousin", attribute="occupation"),
+        memory("My boss is a welder", subject="boss", attribute="occupation"),
+        memory("My friend is a welder", subject="friend", attribute="occupation"),
+        *OTHERS,
+    )
+    assert order(index, "what is the job of the one who grew up in Cork")[:2] == [0, 1]
+
+
 def test_small_terms_do_not_bury_a_better_match():
     index = index_of(
         memory("I drink oolong tea", said_at=said(2019, 1, 1), importance=0),
