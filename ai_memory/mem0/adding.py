@@ -17,7 +17,7 @@ from memories.models.memory import MAX_CONTENT
 from memories.shapes import memory_json
 from memories.writing.direct import store_memories
 from memories.writing.intake import Incoming, receive_messages
-from memories.writing.masking import mask
+from memories.writing.masking import mask_dialogue, mask_json
 
 
 class Add(Mem0View):
@@ -39,16 +39,19 @@ class Add(Mem0View):
         return Response({"status": JOB_STATUSES[job.status], "event_id": job.pk})
 
     def _store_as_given(self, messages: list[Incoming], details: dict[str, Any]) -> dict[str, Any]:
-        items, question, start = [], "", timezone.now()
+        start = timezone.now()
         for place, message in enumerate(messages):
-            if message.role not in Role.values or not message.content:
-                continue
-            if len(message.content) > MAX_CONTENT:
+            if message.role in Role.values and len(message.content) > MAX_CONTENT:
                 limit = f"Without `infer` it is one memory, of at most {MAX_CONTENT:,} characters."
                 raise ValidationError({f"messages[{place}].content": limit})
-            content = mask(message.content, question=question)
-            items.append({"content": content, "at": message.at, **details})
-            question = content if message.role == Role.ASSISTANT else ""
+        kept = [message for message in messages if message.role in Role.values and message.content]
+        metadata = mask_json(details["metadata"], beside="\n".join(m.content for m in kept))
+        items = [
+            {**details, "content": text, "at": message.at, "metadata": metadata}
+            for message, text in zip(
+                kept, mask_dialogue((m.role, m.content) for m in kept), strict=True
+            )
+        ]
         results = [
             change_shape("created" if m.created_at >= start else "repeated", memory_json(m))
             for m in store_memories(user=self.user_for_writing(), items=items)

@@ -105,7 +105,7 @@ def _cleaned(item: Mapping[str, Any], vocabulary: Vocabulary) -> dict[str, Any]:
     for name in values.keys() & {"content", "trigger"}:
         values[name] = mask(values[name])[:MAX_CONTENT]
     if "metadata" in values:
-        values["metadata"] = mask_json(values["metadata"])
+        values["metadata"] = mask_json(values["metadata"], beside=item.get("content", ""))
     attribute = values["attribute"] = vocabulary.attribute(mask(values.get("attribute", "")))[:100]
     subject = vocabulary.subject(mask(values.get("subject", "")))[:100]
     values["subject"] = subject or ("user" if attribute else "")
@@ -113,6 +113,8 @@ def _cleaned(item: Mapping[str, Any], vocabulary: Vocabulary) -> dict[str, Any]:
         # A value is a secret when the sentence or the attribute says so.
         hidden = value in item.get("content", "") and value not in values["content"]
         values["value"] = "" if hidden else mask_json({attribute: value})[attribute]
+        if not hidden and values["value"] != value and "content" in values:
+            values["content"] = values["content"].replace(value, values["value"])[:MAX_CONTENT]
     return values
 
 

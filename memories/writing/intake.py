@@ -15,7 +15,7 @@ from accounts.models import EndUser
 from accounts.users import lock_user
 from memories.models import Conversation, Job, JobStatus, Message, Role, SeenMessage
 from memories.recall.quoting import without_prompt_blocks
-from memories.writing.masking import mask, mask_json
+from memories.writing.masking import mask_dialogue, mask_json
 from memories.writing.queue import enqueue
 
 MAX_MESSAGES = 1000
@@ -43,7 +43,7 @@ def receive_messages(
 
     `metadata` and `valid_until` pass on to the memories that come of these messages.
     """
-    metadata = mask_json(dict(metadata or {}))
+    metadata = mask_json(dict(metadata or {}), beside="\n".join(m.content for m in messages))
     messages = _masked(user, conversation_id, [m for m in messages if m.role in Role.values])
     with transaction.atomic():
         lock_user(user)
@@ -61,22 +61,12 @@ def receive_messages(
 
 
 def _masked(user: EndUser, conversation_id: str, messages: Sequence[Incoming]) -> list[Incoming]:
-    """A bare "4417" is a secret only after a question, which an earlier call may have brought."""
-    answers = messages and messages[0].role == Role.USER
-    question = _last_question(user, conversation_id) if answers else ""
-    masked = []
-    for message in messages:
-        text = without_prompt_blocks(message.content)
-        text = mask(text, question=question if message.role == Role.USER else "")
-        masked.append(replace(message, content=text))
-        question = text if message.role == Role.ASSISTANT else ""
-    return masked
-
-
-def _last_question(user: EndUser, conversation_id: str) -> str:
+    """A bare "4417" is a secret only after the line before, which an earlier call may have sent."""
     thread = user.messages.filter(conversation__external_id=conversation_id or None)
-    role, content = thread.values_list("role", "content").last() or ("", "")
-    return content if role == Role.ASSISTANT else ""
+    before = thread.values_list("role", "content").last() or (Role.USER, "")
+    lines = [(message.role, without_prompt_blocks(message.content)) for message in messages]
+    _, *texts = mask_dialogue([before, *lines])
+    return [replace(m, content=text) for m, text in zip(messages, texts, strict=True)]
 
 
 def _first_sightings(

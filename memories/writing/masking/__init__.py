@@ -1,6 +1,7 @@
 """Replaces secrets with placeholders before a text is stored, embedded or sent to a model."""
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from memories.language.folding import fold
@@ -8,9 +9,10 @@ from memories.language.terms import HAN, language_of
 from memories.writing.masking.addresses import find_addresses
 from memories.writing.masking.credentials import find_credentials
 from memories.writing.masking.cues import DATA, PLACEHOLDER, Found, Kind, Passage, find_labels
+from memories.writing.masking.echoes import MOST_SECRETS, Secrets, find_likely_repeats, find_repeats
 from memories.writing.masking.numbers import find_numbers
 
-__all__ = ["is_masked", "mask", "mask_json", "without_placeholders"]
+__all__ = ["is_masked", "mask", "mask_dialogue", "mask_json", "without_placeholders"]
 
 _TRIGGERS = tuple(DATA["words"]["triggers"].split())
 _FIGURE = re.compile(r"\d")
@@ -29,6 +31,23 @@ def mask(text: str, *, question: str = "") -> str:
     return text
 
 
+def mask_dialogue(lines: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """Mask (role, text) pairs, each in the light of the other side's line before it."""
+    question = said = ""
+    secrets: Secrets = {}
+    for role, text in lines:
+        if role == "user":
+            said = mask(text, question=question)
+            secrets = _secrets_in(text, question) if said != text else {}
+            question = ""
+            yield said
+        else:
+            reply = Passage(question := mask(text), "")
+            repeats = find_repeats(reply, secrets) if secrets else find_likely_repeats(reply, said)
+            question, said, secrets = _replace_any(question, list(repeats)), "", {}
+            yield question
+
+
 def is_masked(text: str) -> bool:
     return PLACEHOLDER.search(text) is not None
 
@@ -37,9 +56,34 @@ def without_placeholders(text: str) -> str:
     return PLACEHOLDER.sub("", text)
 
 
-def mask_json(value: Any) -> Any:
-    """Mask a JSON value at any depth. A key such as "password" says what its value is."""
-    return _mask_under(value, parent="", key="")
+def mask_json(value: Any, *, beside: str = "") -> Any:
+    """Mask a JSON value at any depth. A key such as "password" says what its value is.
+
+    `beside` is the unmasked text that the value comes with, whose secrets it may repeat.
+    """
+    masked = _mask_under(value, parent="", key="")
+    secrets = _secrets_in(beside, "") if value else {}
+    return _without_repeats(masked, secrets) if secrets else masked
+
+
+def _secrets_in(text: str, question: str) -> Secrets:
+    passage = Passage(text, question)
+    found = _find_secrets(passage)[:MOST_SECRETS]
+    return {passage.folded[start:end]: kind for start, end, kind in found}
+
+
+def _without_repeats(value: Any, secrets: Secrets) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_repeats(item, secrets) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_without_repeats(item, secrets) for item in value]
+    text = str(value)
+    result = _replace_any(text, list(find_repeats(Passage(text, ""), secrets)))
+    return value if result == text else result
+
+
+def _replace_any(text: str, secrets: list[Found]) -> str:
+    return _replace(text, secrets, "") if secrets else text
 
 
 def _mask_under(value: Any, *, parent: str, key: str) -> Any:
