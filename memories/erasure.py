@@ -5,6 +5,7 @@ linger in other rows (messages, summaries, queries, comments) are found by `Trac
 Raising `erasures` makes every cache reload, and every job in flight start over from what is left.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from uuid import UUID
 
@@ -16,13 +17,17 @@ from accounts.models import EndUser
 from memories.changes import Changes, changing
 from memories.conversations.outdating import conversation_ids, strike_from_summary
 from memories.history import predecessors
+from memories.language.folding import fold
+from memories.language.terms import normalise
+from memories.language.words import NAME_TAGS, words
 from memories.models import Conversation, Flag, Memory, MemoryVersion, Message, RecallLog, Role
 from memories.models.memory import MemoryQuerySet
 from memories.recall.cache import drop_index
 from memories.traces import GAP, Traces
 from memories.trash import withdraw
 from memories.upkeep.dissolving import dissolve_groups
-from memories.vocabulary import load_vocabulary
+from memories.vocabulary import Vocabulary, load_vocabulary
+from memories.writing.people import find_mention
 
 # For apps above that hold text with no foreign key to a memory. They add theirs in `ready()`.
 after_erasure: list[Callable[[EndUser], None]] = []
@@ -43,7 +48,24 @@ def purge_memories(*, user: EndUser, ids: Iterable[UUID], actor: str) -> int:
 
 
 def memories_about(user: EndUser, subject: str) -> MemoryQuerySet:
-    return user.memories.filter(subject=load_vocabulary(user.bot.vocabulary).subject(subject))
+    """A name also finds what is filed under a relation: "Ada" finds "my cousin Ada paints"."""
+    vocabulary = load_vocabulary(user.bot.vocabulary)
+    key = vocabulary.subject(subject)
+    if key in vocabulary.subjects or not key:
+        return user.memories.filter(subject=key)
+    of_relations = user.memories.filter(subject__in=vocabulary.subjects.keys() - {"user"})
+    sentences = of_relations.values_list("pk", "content")
+    named = [pk for pk, content in sentences if _speaks_of(content, key, vocabulary)]
+    return user.memories.filter(Q(subject=key) | Q(pk__in=named))
+
+
+def _speaks_of(sentence: str, name: str, vocabulary: Vocabulary) -> bool:
+    """The name opens the sentence, or follows the relation that it belongs to."""
+    places = [sentence]
+    if who := find_mention(sentence, vocabulary):
+        places += [sentence.partition(who.phrase)[2], who.name]
+    opening = re.compile(rf"\W*{re.escape(name)}(?![a-z\d])")
+    return any(opening.match(normalise(place)) for place in places)
 
 
 def erase_subject(*, user: EndUser, subject: str, actor: str) -> int:
@@ -104,7 +126,7 @@ def _erase(
     user, memories = changes.user, list(chosen.light())
     doomed = memories + predecessors(memories) if chains else memories
     keys = [memory.pk for memory in doomed]
-    traces = _traces_of(doomed, names)
+    traces = _traces_of(doomed, [*names, *_names_only_in(user, doomed)])
 
     _scrub_messages(user, doomed, traces)
     _scrub_quotes(changes, doomed, traces)
@@ -127,6 +149,17 @@ def _erase(
 
 def _delete(memories: MemoryQuerySet) -> None:
     memories.only("pk").delete()
+
+
+def _names_only_in(user: EndUser, memories: Sequence[Memory]) -> set[str]:
+    """People, places and brands that these memories name, and no other does."""
+    facts = [memory for memory in memories if not memory.summary_of_id]
+    names = {word.text for m in facts for word in words(m.content) if word.tag in NAME_TAGS}
+    if not names:
+        return names
+    staying = user.memories.filter(summary_of=None).exclude(pk__in=[m.pk for m in facts])
+    kept = fold("\n".join(staying.values_list("content", flat=True)))
+    return {name for name in names if len(name) > 1 and name not in kept}
 
 
 def _traces_of(memories: Sequence[Memory], names: Sequence[str]) -> Traces:
