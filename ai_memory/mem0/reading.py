@@ -1,5 +1,6 @@
 """mem0's `search`, `get_all` and `history`, and the ping that its client starts with."""
 
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -29,7 +30,9 @@ class Search(Mem0View):
         if (user := self.known_user()) and not user.paused:
             query = mask(data["query"])
             found = search(user=user, query=query, limit=data["top_k"], filters=filters)
-            hits = [hit for hit in found.hits if hit.evidence >= data["threshold"]]
+            # The last digits vary with `top_k`, and a caller may reuse a score as its threshold.
+            hits = [replace(hit, evidence=round(hit.evidence, 4)) for hit in found.hits]
+            hits = [hit for hit in hits if hit.evidence >= data["threshold"]]
         return Response({"results": scored_shapes(hits, self.user_id)})
 
 
