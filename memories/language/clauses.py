@@ -1,7 +1,7 @@
 """Sentences and clauses, as exact substrings, also of text that has no punctuation."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from itertools import pairwise
 
 from memories.language.cues import Span, cue
@@ -15,7 +15,7 @@ ENCLOSED = re.compile(
 )
 SENTENCE_END = re.compile(r"[。!?]+[”\")]*|(?<!\.)\.+[”\")]*(?=\s|$|[\u3400-\u9fff])|\n")
 PAUSE = re.compile(
-    r";|:(?![\d/])|—+|…+|~+(?!\d)| --? |(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])"
+    r";|:(?![\d/])|—+|…+|~+(?!\d)| --? |(?<=[\u3400-\u9fff\]]) (?=[\u3400-\u9fff])"
     r"|(?<=[\u3400-\u9fff])[a-z0-9@.-]{1,40} (?=[\u3400-\u9fff])"
     r"|(?<=[\u3400-\u9fff”》」),\]]),(?! )|,(?= ?[\u3400-\u9fff])"
 )
@@ -48,7 +48,7 @@ def clause_spans(sentence: str) -> list[Span]:
     cuts = {pause.end() for pause in PAUSE.finditer(plain)}
     cuts |= {start.end() for start in cue("clause_start").finditer(plain)}
     if not PUNCTUATION.search(plain.rstrip("。?")):
-        cuts |= set(_run_on_starts(plain))
+        cuts |= set(_run_on_starts(plain, cuts))
     spans: list[Span] = []
     is_open = False
     for start, end in _between(sentence, sorted(cuts)):
@@ -67,13 +67,15 @@ def _plain(text: str) -> str:
     return ENCLOSED.sub(lambda m: m[0][0] + "x" * (len(m[0]) - 2) + m[0][-1], fold(text))
 
 
-def _run_on_starts(plain: str) -> Iterator[int]:
+def _run_on_starts(plain: str, cuts: Set[int]) -> Iterator[int]:
     last = 0
     for before, word in pairwise(words(plain)):
+        last = word.start if word.start in cuts else last
         is_latin = word.text.isascii()
         if (
             word.start - last >= (10 if is_latin else 4)
             and len(plain) - word.start >= 4
+            and cuts.isdisjoint(range(word.start + 1, word.start + 4))
             and cue("run_on_start").match(plain, word.start)
             and not cue("linking").fullmatch(before.text)
             and (len(before.text) > 1 or before.tag.startswith(CLOSING_TAGS))

@@ -1,6 +1,8 @@
 """How a new claim stands to an old one. Retiring a true fact is the worse error."""
 
+import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from enum import Enum, auto
 
 from memories.language.cues import has, without
@@ -10,7 +12,7 @@ from memories.providers.minilm import local_embedder
 from memories.vocabulary import Vocabulary
 from memories.writing.gist import Gist, found_in
 from memories.writing.people import find_mention
-from memories.writing.proposals import Claim
+from memories.writing.proposals import Claim, Proposal
 
 # Cosines of the two claims' vectors.
 PARAPHRASE = 0.9
@@ -18,6 +20,8 @@ TRANSLATION = 0.85
 SAME_VALUE = 0.8
 SAME_TOPIC = 0.6
 RELATED = 0.4
+
+MISSPELT = 0.5  # the share of letters that two spellings of one name have in common
 
 # A memory's score under `named_by`: the share of the words that it holds, plus its cosine.
 NAMED = 0.75
@@ -85,7 +89,7 @@ class _Pair:
     def relation(self) -> Relation:
         new, old = self.new, self.old
         if not self._may_be_one_subject():
-            return Relation.UNRELATED
+            return Relation.CONFLICTS if self._loses_a_pet() else Relation.UNRELATED
         if [word.text for word in new.words] == [word.text for word in old.words]:
             return Relation.REPEATS if self._same_day() else Relation.UNRELATED
         if bool(new.claim.valid_until) != bool(old.claim.valid_until) or old.is_former:
@@ -101,6 +105,8 @@ class _Pair:
         return self._revised() or self._restated()
 
     def _may_be_one_subject(self) -> bool:
+        if self._goes_by_name() or self._corrects_a_name():
+            return True
         subjects = {self.new.claim.subject, self.old.claim.subject}
         if len(subjects - {""}) > 1:
             return False
@@ -118,9 +124,39 @@ class _Pair:
         """A user has many colleagues: two are one only by name, or when a change is told."""
         if self.vocabulary.is_unique(self.new.claim.subject):
             return True
+        if self._goes_by_name() or self._corrects_a_name():
+            return True
         one, other = self.new.person, self.old.person
         is_news = self.new.says_change or self.new.is_ended
         return bool(one and other and ((one.name and other.name) or is_news))
+
+    def _goes_by_name(self) -> bool:
+        """Once "my wife Priya" is known, a sentence that opens with "Priya" is about her."""
+        name = self.old.person.name if self.old.person else ""
+        is_theirs = bool(name) and self.old.claim.subject != "user"
+        opening = re.match(rf"{re.escape(name)}(?![a-z'’的])", self.new.text)
+        return is_theirs and self.new.claim.subject == "other" and bool(opening)
+
+    def _corrects_a_name(self) -> bool:
+        """A misspelt name is much like the right one, and a sibling's name is not."""
+        new, old = self.new.claim, self.old.claim
+        if not (isinstance(new, Proposal) and new.corrects and self.attribute == "name"):
+            return False
+        likeness = SequenceMatcher(None, fold(new.value), fold(old.value)).ratio()
+        return new.subject == old.subject and likeness >= MISSPELT
+
+    def _loses_a_pet(self) -> bool:
+        """Having a pet is a fact about the user, and its death one about the pet."""
+        new, old = self.new, self.old
+        is_theirs = (new.claim.subject, old.claim.attribute) == ("pet", "pet")
+        is_the_one = new.mentions(old.value) and not (old.is_a_list or new.is_former)
+        return is_theirs and is_the_one and has("death", new.text) and not has("addition", new.text)
+
+    def _respells_a_name(self) -> bool:
+        """Names that differ in their endings share a stem, and are still two names."""
+        new, old = self.new, self.old
+        is_a_name = self.attribute in ("name", "nickname") and new.value == old.value
+        return is_a_name and fold(new.claim.value) not in fold(old.text) and not new.denies
 
     def _same_day(self) -> bool:
         one, other = self.new.claim.event_date, self.old.claim.event_date
@@ -163,6 +199,8 @@ class _Pair:
         new, old = self.new, self.old
         if not self._is_surely_one_subject():
             return self._restated()
+        if self._respells_a_name():
+            return Relation.CONFLICTS
         if self._is_translation() or (old.mentions(new.terms) and not new.says_change):
             return Relation.REPEATS
         if new.value == old.value and new.denies == old.denies:
@@ -229,6 +267,8 @@ class _Pair:
             return Relation.REPEATS
         if self.attribute == "pet" and new.mentions(old.terms) and not has("addition", new.text):
             return Relation.CONFLICTS
+        if self.attribute and new.has_a_part(old.terms):
+            return Relation.CONFLICTS if new.beyond(old) else Relation.REPEATS
         is_reworded = old.mentions(new.value) and not new.beyond(old)
         return (
             Relation.REPEATS

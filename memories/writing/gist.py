@@ -43,6 +43,11 @@ class Gist:
         extra = self.terms - found_in(self.terms, other.text)
         return extra if len(extra) > 1 or extra & self.particulars else set()
 
+    def has_a_part(self, wanted: Set[str]) -> bool:
+        """Whether what stands between two of its commas says just this."""
+        parts = fold(self.text).split(",")
+        return bool(wanted) and any(carrying_terms(part) == wanted for part in parts)
+
     @cached_property
     def words(self) -> list[Word]:
         return [word for word in words(self.text) if word.tag != "Mark"]

@@ -12,6 +12,7 @@ from memories.vocabulary import Vocabulary
 
 GIVEN_NAME = re.compile(r"[\u3400-\u9fff]{2,4}(?![\u3400-\u9fff])")
 FAMILIAR_NAME = re.compile(r"[小老阿][^\x00-\x7f家是在的时学板师公婆]|[^\x00-\x7f][总姐哥工]")
+HASTY_POSSESSIVE = r"s (?:name|birthday|age|job|school|called|allergic)\b"  # "my sons name"
 REACH = 40  # how far before and after the spelling its owner and name may lie
 
 
@@ -67,4 +68,5 @@ def _spellings(vocabulary: Vocabulary) -> re.Pattern[str]:
         for spelling in (key, *entry.get("en", ()), *entry.get("zh", ()))
     } - {"other"}
     longest_first = sorted(spellings, key=lambda spelling: (-len(spelling), spelling))
-    return re.compile(rf"(?<![a-z])(?:{'|'.join(map(re.escape, longest_first))})(?![a-z])")
+    any_spelling = "|".join(map(re.escape, longest_first))
+    return re.compile(rf"(?<![a-z])(?:{any_spelling})(?:(?![a-z])|(?={HASTY_POSSESSIVE}))")

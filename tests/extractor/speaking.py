@@ -2,7 +2,9 @@
 
 from datetime import UTC, datetime
 
+from memories.providers.minilm import local_embedder
 from memories.vocabulary import load_vocabulary
+from memories.writing.compare import relation
 from memories.writing.local.extractor import extract
 from memories.writing.proposals import Utterance
 
@@ -20,3 +22,14 @@ def contents(*texts, **options):
 def only(text, **options):
     (proposal,) = heard(text, **options).proposals
     return proposal
+
+
+def cosine(one, other):
+    vectors = local_embedder().embed([one, other])
+    return float(vectors[0] @ vectors[1])
+
+
+def judge(old, new):
+    old, new = (only(claim) if isinstance(claim, str) else claim for claim in (old, new))
+    similarity = cosine(old.content, new.content)
+    return relation(new, old, similarity=similarity, vocabulary=load_vocabulary())

@@ -1,21 +1,9 @@
 import pytest
 
-from memories.providers.minilm import local_embedder
 from memories.vocabulary import load_vocabulary
-from memories.writing.compare import Relation, named_by, relation
+from memories.writing.compare import Relation, named_by
 from memories.writing.proposals import Claim
-from tests.extractor.speaking import only
-
-
-def cosine(one, other):
-    vectors = local_embedder().embed([one, other])
-    return float(vectors[0] @ vectors[1])
-
-
-def judge(old, new):
-    old, new = (only(claim) if isinstance(claim, str) else claim for claim in (old, new))
-    similarity = cosine(old.content, new.content)
-    return relation(new, old, similarity=similarity, vocabulary=load_vocabulary())
+from tests.extractor.speaking import cosine, judge, only
 
 
 @pytest.mark.parametrize(

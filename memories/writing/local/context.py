@@ -21,6 +21,7 @@ SURE_DESPITE_NEWS = 0.95
 LONGEST_TOPIC = 5  # words
 HOUSEHOLD = ("pet", "family", "relationship")  # "I have a cat" is about the user
 VAGUE = ("detail", "experience")
+REPLY_RULES = ("instruction", "reply_style", "reply_length", "reply_language")
 VITALS = ("name", "nickname", "age", "birthday", "weight", "height")
 
 
@@ -37,6 +38,10 @@ class Reference:
 def is_slot(attribute: str, vocabulary: Vocabulary) -> bool:
     """Such a memory may be replaced or always shown, so it must carry nothing else."""
     return vocabulary.is_single(attribute) or vocabulary.is_core("user", attribute)
+
+
+def is_about_replies(clause: Clause) -> bool:
+    return sum(clause.reading.heads["attribute"][name] for name in REPLY_RULES) >= 0.6
 
 
 class Context:
@@ -101,11 +106,17 @@ class Context:
         elif best == "name" and not has("naming", clause.text):
             needed = SURE_BARE_NAME
         elif is_slot(best, self.vocabulary):
-            is_plain = len(clause.words) <= 10 and has("first_person", clause.text)
+            is_signed = any(
+                has(name, clause.text) for name in ("first_person", "change", "standing")
+            )
+            is_plain = len(clause.words) <= 10 and is_signed
             needed = SURE_SLOT if is_plain else SURE_SLOT_UNSIGNED
         else:
             needed = SURE_ATTRIBUTE
-        return clause.reading.sure("attribute", needed, announced or "detail")
+        # The chance of an instruction is often split between its several attributes.
+        instructs = clause.reading.chance("procedure") >= 0.5 and is_about_replies(clause)
+        vague = "instruction" if instructs else "detail"
+        return clause.reading.sure("attribute", needed, announced or vague)
 
     def reference(self, clause: Clause, attribute: str, before: Clause | None) -> Reference:
         """`before` is the clause that this one follows, if that was kept."""

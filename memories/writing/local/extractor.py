@@ -1,11 +1,11 @@
 """The local extractor: the user's own clauses, chosen and labelled by a small classifier."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from typing import Literal, cast
 
 from memories.language import dates
-from memories.language.cues import cue, has
+from memories.language.cues import cue, has, opens_with
 from memories.language.folding import fold
 from memories.language.terms import terms
 from memories.language.words import words
@@ -30,9 +30,11 @@ def extract(utterances: Sequence[Utterance], vocabulary: Vocabulary) -> Extracti
     for position, clauses in enumerate(read_messages(utterances)):
         utterance = utterances[position]
         context.note_question(in_first_person(last_question(utterance.question)))
-        remarks = list(_remarks(position, clauses))
+        remarks = _remarks(position, clauses)
         extraction.remarks += remarks
         withdrawn = {remark.target for remark in remarks if remark.intent == "forget"}
+        if withdrawn:
+            withdrawn.update(clause.text for clause in clauses if has("topic", clause.text))
         corrects = has("correction", utterance.text) or any(r.intent == "wrong" for r in remarks)
         is_hostile = any(sensitivity_of(clause.reading) == INSTRUCTION for clause in clauses)
         for statement in find_statements(clauses, context):
@@ -45,14 +47,28 @@ def extract(utterances: Sequence[Utterance], vocabulary: Vocabulary) -> Extracti
     return extraction
 
 
-def _remarks(position: int, clauses: Sequence[Clause]) -> Iterator[Remark]:
-    for at, clause in enumerate(clauses):
-        if clause.intent and sensitivity_of(clause.reading) != INSTRUCTION:
-            intent = cast(Literal["forget", "wrong", "told"], clause.intent)
+def _remarks(position: int, clauses: Sequence[Clause]) -> list[Remark]:
+    remarks = []
+    for before, clause in zip([None, *clauses], clauses, strict=False):
+        # By itself "forget it" is a shrug.
+        is_aimed = before and has("topic", before.text) and opens_with("bare_forget", clause.text)
+        said = "forget" if is_aimed else clause.intent
+        if said and sensitivity_of(clause.reading) != INSTRUCTION:
+            intent = cast(Literal["forget", "wrong", "told"], said)
             target = _target(clause.text)
-            if intent == "forget" and not target and at and clauses[at - 1].reading.worth >= 0.5:
-                target = clauses[at - 1].text  # "I have a boat. Actually, forget that."
-            yield Remark(position, intent, clause.written, target)
+            if intent == "forget" and not target and before and not before.intent:
+                target = _pointed_at(before)
+            remarks.append(Remark(position, intent, clause.written, target))
+    # In "forget my age, don't keep it", the second half does not mean the previous message.
+    is_named = any(remark.intent == "forget" and remark.target for remark in remarks)
+    return [r for r in remarks if r.target or r.intent != "forget" or not is_named]
+
+
+def _pointed_at(before: Clause) -> str:
+    """What a bare "forget it" means, going by the clause before it."""
+    if has("topic", before.text):  # "The bit about my boat: forget it."
+        return _target(before.text)
+    return before.text if before.reading.worth >= 0.5 else ""  # "I have a boat. Forget that."
 
 
 def _target(remark: str) -> str:
@@ -116,6 +132,8 @@ def _trigger(content: str) -> str:
 
 
 def _end(statement: Statement, content: str, said_at: datetime) -> datetime | None:
+    if statement.attribute == "residence" and has("until", content):
+        return dates.valid_until(content, said_at)
     passing = statement.head.reading.heads["time"]["passing"]
     if passing < 0.3 or (statement.kind == "event" and statement.attribute != "whereabouts"):
         return None

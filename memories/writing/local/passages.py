@@ -1,7 +1,7 @@
 """Cut messages into classified clauses, and leave out those that are not the user's testimony."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
@@ -80,7 +80,7 @@ def read_messages(utterances: Sequence[Utterance]) -> list[list[Clause]]:
     """For each message, the clauses that the user says in their own voice."""
     messages = [list(_clauses(utterance)) for utterance in utterances]
     _classify([clause for message in messages for clause in message])
-    messages = [list(_testimony(message)) for message in messages]
+    messages = [list(_unsupposed(_testimony(message))) for message in messages]
     wholes = [list(_whole_sentences(m, u.text)) for m, u in zip(messages, utterances, strict=True)]
     _classify([whole for message in wholes for whole in message])
     return [_with_wholes(*pair) for pair in zip(messages, wholes, strict=True)]
@@ -123,7 +123,10 @@ def _clauses(utterance: Utterance) -> Iterator[Clause]:
 
 
 def _is_only_a_secret(text: str) -> bool:
-    return is_masked(text) and len(terms(without("secret_label", without_placeholders(text)))) < 2
+    """One word beside a secret says whose it is, but beside a masked street it is the town."""
+    needed = 1 if has("masked_street", text) else 2
+    rest = without("secret_label", without_placeholders(text))
+    return is_masked(text) and len(terms(rest)) < needed
 
 
 def _classify(clauses: Sequence[Clause]) -> None:
@@ -146,12 +149,26 @@ def _testimony(clauses: Sequence[Clause]) -> Iterator[Clause]:
             yield clause
 
 
+def _unsupposed(clauses: Iterable[Clause]) -> Iterator[Clause]:
+    """After "say I'm a judge", the rest of the sentence is no truer than its start."""
+    supposed = None
+    for clause in clauses:
+        if opens_with("supposing", clause.text) and not has("standing", clause.text):
+            supposed = clause.sentence
+        elif clause.sentence != supposed or opens_with("aside", clause.written):
+            supposed = None
+            yield clause
+
+
 def _is_frame(clause: Clause) -> bool:
     if QUOTATION.search(clause.text):  # it brings its material along
         return False
+    if opens_with("hands_over", clause.written):
+        return True
     if clause.written.endswith((":", "：")):
         return clause.reading.chance("frame") >= 0.25 or has("transforming", clause.text)
-    return clause.reading.chance("frame") >= 0.6
+    is_an_edit = clause.written.endswith(("-", "—")) and has("transforming", clause.text)
+    return is_an_edit or clause.reading.chance("frame") >= 0.6
 
 
 def _disowns_what_precedes(clause: Clause) -> bool:

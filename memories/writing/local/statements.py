@@ -7,7 +7,14 @@ from memories.language.cues import has, looked_up, opens_with
 from memories.vocabulary import Vocabulary
 from memories.writing.gist import carrying_terms
 from memories.writing.local.classifier import KINDS, classifier
-from memories.writing.local.context import VAGUE, Context, Reference, is_slot
+from memories.writing.local.context import (
+    REPLY_RULES,
+    VAGUE,
+    Context,
+    Reference,
+    is_about_replies,
+    is_slot,
+)
 from memories.writing.local.passages import Clause
 from memories.writing.local.sensitivity import INSTRUCTION, sensitivity_of
 
@@ -63,7 +70,9 @@ def find_statements(clauses: Sequence[Clause], context: Context) -> list[Stateme
         attribute = context.attribute(clause, announced if clause.is_declarative else "")
         about = context.reference(clause, attribute, before if current else None)
         new = Statement([clause], clause, attribute, about)
-        is_kept = _is_kept(clause, context, task) or attribute == announced
+        is_kept = (
+            _is_kept(clause, context, task) or attribute == announced or _corrects(before, clause)
+        )
         if current and _changes(current, new, context.vocabulary, is_kept=is_kept):
             current = found[-1] = _changed(current, new, is_kept=is_kept)
         elif current and _belongs(current, new, context.vocabulary, is_kept=is_kept):
@@ -84,6 +93,8 @@ def _is_kept(clause: Clause, context: Context, task: Clause | None) -> bool:
         return True
     if clause.intent:
         return False
+    if has("momentary", clause.text) and not _fills_a_slot(clause, context.vocabulary):
+        return False
     if clause.is_declarative and context.vouches_for(clause, beside_a_task=bool(task)):
         return clause.worth >= VOUCHED_FOR
     if _fills_a_slot(clause, context.vocabulary):
@@ -91,12 +102,19 @@ def _is_kept(clause: Clause, context: Context, task: Clause | None) -> bool:
     is_standing = has("standing", clause.text) and not has("asks", clause.text)
     if is_standing or context.is_personal(clause):
         return clause.worth >= PERSONAL
-    if not task:
-        return clause.worth >= IMPERSONAL
+    if not task:  # missing the end of something leaves a false memory standing
+        return clause.worth >= (IN_A_SLOT if has("ended", clause.text) else IMPERSONAL)
     is_vague = clause.reading.sure("attribute", 0.4, "detail") in VAGUE
     if is_vague or opens_with("anaphor", clause.text) or clause.reading.best("subject") != "user":
         return False
     return clause.worth >= (BEFORE_A_TASK if clause.start < task.start else AFTER_A_TASK)
+
+
+def _corrects(before: Clause | None, clause: Clause) -> bool:
+    """What follows "you got that wrong" is the right version, however flat it sounds."""
+    if not (before and has("correction", before.text)):
+        return False
+    return clause.is_declarative and has("old_value", clause.text) and clause.worth >= VOUCHED_FOR
 
 
 def _fills_a_slot(clause: Clause, vocabulary: Vocabulary) -> bool:
@@ -129,6 +147,8 @@ def _changed(old: Statement, new: Statement, *, is_kept: bool) -> Statement:
 
 def _belongs(current: Statement, new: Statement, vocabulary: Vocabulary, *, is_kept: bool) -> bool:
     clause = new.head
+    if not is_kept and _extends_an_instruction(current, clause):
+        return True
     if clause.end - current.clauses[0].start > COMPACT or not (is_kept or clause.is_declarative):
         return False
     reason = sensitivity_of(clause.reading)
@@ -140,8 +160,23 @@ def _belongs(current: Statement, new: Statement, vocabulary: Vocabulary, *, is_k
         return refers_back and (is_kept or clause.names_something)
     if is_kept:
         return not _is_another_fact(current, new, vocabulary)
-    is_chatter = clause.reading.chance("smalltalk", "mood") >= 0.5
+    is_a_caveat = opens_with("contrast", clause.written) and not has("first_person", clause.text)
+    is_chatter = clause.reading.chance("smalltalk", "mood") >= 0.5 and not is_a_caveat
     return clause.names_something or not (is_chatter or is_slot(current.attribute, vocabulary))
+
+
+def _extends_an_instruction(current: Statement, clause: Clause) -> bool:
+    """A "from now on" also covers the orders after it, which alone would read as one-off."""
+    last = current.clauses[-1]
+    if current.attribute not in REPLY_RULES or clause.sentence != last.sentence:
+        return False
+    if clause.asks or clause.intent or has("standing_apart", clause.text):
+        return False
+    if has("negation", last.text) and has("alternative", clause.text):
+        return True
+    is_an_order = clause.reading.chance("request", "procedure") >= 0.5
+    is_a_manner = is_about_replies(clause) or opens_with("restraint", clause.text)
+    return is_an_order and is_a_manner and has("standing", current.head.text)
 
 
 def _is_another_fact(current: Statement, new: Statement, vocabulary: Vocabulary) -> bool:
