@@ -49,6 +49,7 @@ class Columns(NamedTuple):
     slot: Positions  # where the segments hold the memory, counting on from base to tail
     embedded: Flags
     length: Floats  # in content words
+    opening: NDArray[np.uint32]  # the first content word, which tends to name the topic
     event: Flags
     active: Flags
     core: Flags
@@ -71,6 +72,10 @@ class Columns(NamedTuple):
             embedded=np.fromiter(map(bool, field["vector"]), bool),
             length=np.array(
                 [int.from_bytes(ids[:ID_SIZE], "little") for ids in field["terms"]], np.float32
+            ),
+            opening=np.array(
+                [int.from_bytes(ids[ID_SIZE : 2 * ID_SIZE], "little") for ids in field["terms"]],
+                np.uint32,
             ),
             event=np.array([kind == "event" for kind in field["kind"]], bool),
             active=np.array([status == "active" for status in field["status"]], bool),

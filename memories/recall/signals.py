@@ -110,17 +110,21 @@ def reply(direct: Floats, question: Flags, columns: Columns) -> Floats:
 
 
 def linked(direct: Floats, columns: Columns, query: Query) -> Floats:
-    """What else is known of whoever the best matches are about.
+    """What else is known of whoever or whatever the best matches are about.
 
     "What does the one from Cork do?" finds who is from Cork, and needs that person's job too.
     """
     scores, nobody = np.zeros(len(direct), np.float32), hashed(["user", ""])
+    asked = hashed([*query.keywords, ""])
     for anchor in np.argpartition(direct, -min(ANCHORS, len(direct)))[-ANCHORS:]:
-        subject = columns.subject[anchor]
+        subject, opening = columns.subject[anchor], columns.opening[anchor]
         same = (columns.subject == subject) & (subject not in nobody)
+        if opening not in asked:  # a word of the query has counted already
+            same |= columns.opening == opening
         rarity = (1 - np.count_nonzero(same) / len(same)) ** 2
         scores = np.maximum(scores, same * np.float32(direct[anchor] * rarity))
-    return scores
+    scores[direct.argmax()] = scores.max()  # so that no link alone overtakes the best match
+    return scores * np.float32(1 - query.intent.advice)
 
 
 def detail(columns: Columns) -> Floats:

@@ -121,6 +121,13 @@ def test_a_question_that_describes_somebody_reaches_what_else_is_known_of_them()
     assert order(index, "what is the job of the one who grew up in Cork")[:2] == [0, 1]
 
 
+def test_a_question_that_describes_an_event_reaches_what_else_is_known_of_it():
+    alike = memory("为期三天").vector
+    lengths = [memory(f"{event}为期三天", vector=alike) for event in ("龙舟赛", "灯会", "车展")]
+    index = index_of("龙舟赛在佛山举办", *lengths, *OTHERS)
+    assert order(index, "在佛山举办的活动为期几天")[:2] == [0, 1]
+
+
 def test_small_terms_do_not_bury_a_better_match():
     index = index_of(
         memory("I drink oolong tea", said_at=said(2019, 1, 1), importance=0),
