@@ -1,5 +1,6 @@
 from typing import Any, cast
 
+from rest_framework.exceptions import ValidationError
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
@@ -11,15 +12,22 @@ class BotView(APIView):
     """Every call names its user, and reaches data only through that user."""
 
     user_id: str
+    posts_take_a_query = False
 
     @property
     def bot(self) -> Bot:
         return cast(Bot, self.request.auth)
 
     def body(self, shape: type[Serializer[Any]]) -> dict[str, Any]:
+        stray = self.request.query_params.keys() - {"user_id"}
+        if stray and self.request.method == "POST" and not self.posts_take_a_query:
+            raise ValidationError({min(stray): "A POST takes its fields in the body."})
         return self._read(shape(data=self.request.data))
 
     def query(self, shape: type[Serializer[Any]]) -> dict[str, Any]:
+        for name, values in self.request.query_params.lists():
+            if len(values) > 1:
+                raise ValidationError({name: "Give one value, not a list."})
         return self._read(shape(data=self.request.query_params.dict()))
 
     def known_user(self) -> EndUser | None:

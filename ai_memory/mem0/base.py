@@ -1,7 +1,7 @@
 from typing import Any
 from uuid import UUID
 
-from rest_framework.exceptions import NotFound, ValidationError
+from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.serializers import Serializer
 
@@ -19,13 +19,11 @@ class TokenAuthentication(KeyAuthentication):
 class Mem0View(BotView):
     authentication_classes = [TokenAuthentication]
     schema = None  # it is mem0's protocol, not part of our own reference
+    posts_take_a_query = True
     query_shape: type[Serializer[Any]] = NoOptions
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        for name, values in request.query_params.lists():
-            if len(values) > 1:
-                raise ValidationError({name: "Give one value, not a list."})
         self.parameters = self.query(self.query_shape)
 
     def choose(self, *conditions: dict[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import date, datetime
 from typing import Any
 from uuid import UUID
 
@@ -56,6 +57,8 @@ def edit_memory(
     )
     if "content" in values and before.value not in values["content"]:
         values.setdefault("value", "")  # it described the old sentence
+    if values.get("kind") == Kind.EVENT and not values.get("event_date", before.event_date):
+        values["event_date"] = _day_of(values.get("content", before.content), before.said_at)
     values = {name: value for name, value in values.items() if getattr(before, name) != value}
     if values.keys() & {"content", "trigger"}:
         worded = Memory(
@@ -86,6 +89,10 @@ def refuse_if_paused(user: EndUser) -> None:
         raise Conflict("This user has paused their memory.", field="user_id")
 
 
+def _day_of(event: str, said_at: datetime) -> date:
+    return dates.event_date(event, said_at) or said_at.date()
+
+
 def draft_from(item: Mapping[str, Any], vocabulary: Vocabulary) -> Memory:
     values, now = _cleaned(item, vocabulary), timezone.now()
     at, conversation_id = values.pop("at", None) or now, values.pop("conversation_id", None)
@@ -93,7 +100,7 @@ def draft_from(item: Mapping[str, Any], vocabulary: Vocabulary) -> Memory:
     if "core" not in values:
         memory.core = vocabulary.is_core(memory.subject, memory.attribute)
     if memory.kind == Kind.EVENT and not memory.event_date:
-        memory.event_date = dates.event_date(memory.content, at) or at.date()
+        memory.event_date = _day_of(memory.content, at)
     if conversation_id:
         memory.sources = [{"conversation_id": conversation_id, "message_id": None, "quote": ""}]
     return memory

@@ -118,3 +118,12 @@ def test_no_value_in_any_field_is_a_server_error(api, user, call, value, data):
     target = target[0] if isinstance(target, list) else target
     target[data.draw(st.sampled_from(sorted(shape().fields)))] = value
     assert api.send("POST", path, body).status_code < 500
+
+
+def test_no_parameter_is_silently_ignored(api):
+    twice = api.client.get("/api/v1/memories/?user_id=u&kind=fact&kind=event")
+    stray = api.send("POST", "recall", {"query": "tea"}, limit=3)
+    assert [(r.status_code, r.json()["errors"][0]["field"]) for r in (twice, stray)] == [
+        (400, "kind"),
+        (400, "limit"),
+    ]

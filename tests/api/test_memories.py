@@ -162,3 +162,8 @@ def test_a_paused_user_cannot_be_written_to_or_searched(api):
     )
     assert api.found("tea") == []
     assert api.contents() == ["I like tea"]
+
+
+def test_a_memory_that_becomes_an_event_gets_its_date(api):
+    memory = api.store("I ran a marathon yesterday", at="2025-03-10T09:00:00Z")
+    assert api.patch(f"memories/{memory['id']}", kind="event")["event_date"] == "2025-03-09"
