@@ -66,17 +66,14 @@ class Columns(NamedTuple):
         transposed = zip(*entries, strict=True) if entries else [()] * len(Entry._fields)
         field: dict[str, Any] = dict(zip(Entry._fields, transposed, strict=True))
         name_id = lru_cache(maxsize=None)(term_id)
+        heads = np.array(field["terms"], f"S{2 * ID_SIZE}")  # cut or padded to two ids each
+        length, opening = heads.view(TERM_ID).reshape(-1, 2).T
         return cls(
             seq=np.array(field["seq"], np.int64),
             slot=np.arange(first_slot, first_slot + len(entries)),
             embedded=np.fromiter(map(bool, field["vector"]), bool),
-            length=np.array(
-                [int.from_bytes(ids[:ID_SIZE], "little") for ids in field["terms"]], np.float32
-            ),
-            opening=np.array(
-                [int.from_bytes(ids[ID_SIZE : 2 * ID_SIZE], "little") for ids in field["terms"]],
-                np.uint32,
-            ),
+            length=length.astype(np.float32),
+            opening=opening.copy(),
             event=np.array([kind == "event" for kind in field["kind"]], bool),
             active=np.array([status == "active" for status in field["status"]], bool),
             core=np.array(field["core"], bool),

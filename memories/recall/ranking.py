@@ -63,7 +63,7 @@ def rank(
         scores += np.float32(WEIGHTS[name]) * values
     best = _best(scores, np.flatnonzero(eligible), limit)
     parts = {name: (WEIGHTS[name] * values[best]).tolist() for name, values in measured.items()}
-    strengths = evidence(_clues(index, query, words, best), query.intent)
+    strengths = evidence(_clues(index, query, words, measured, best), query.intent)
     return [
         Match(
             int(columns.seq[position]),
@@ -108,7 +108,11 @@ def measure(
 
 
 def _clues(
-    index: UserIndex, query: Query, words: signals.WordMatches, positions: Positions
+    index: UserIndex,
+    query: Query,
+    words: signals.WordMatches,
+    measured: dict[str, Floats | Flags],
+    positions: Positions,
 ) -> Clues:
     columns = index.columns.at(positions)
     return Clues(
@@ -117,10 +121,10 @@ def _clues(
         coverage=words.coverage[positions],
         shared=words.shared[positions],
         identifier=words.identifier[positions] > 0,
-        attribute=signals.attribute_match(columns, query),
+        attribute=np.asarray(measured["attribute"][positions], np.float32),
         resemblance=signals.resemblance(index, query, positions),
-        subject=signals.subject_match(columns, query),
-        date=signals.date_match(columns, query),
+        subject=measured["subject"][positions] > 0,
+        date=np.asarray(measured["date"][positions], np.float32),
         another=signals.about_another(columns, query),
         off_topic=signals.off_topic(columns, query),
     )

@@ -114,8 +114,8 @@ def linked(direct: Floats, columns: Columns, query: Query) -> Floats:
 
     "What does the one from Cork do?" finds who is from Cork, and needs that person's job too.
     """
-    scores, nobody = np.zeros(len(direct), np.float32), hashed(["user", ""])
-    asked = hashed([*query.keywords, ""])
+    scores, nobody = np.zeros(len(direct), np.float32), {term_id("user"), term_id("")}
+    asked = set(map(term_id, [*query.keywords, ""]))
     for anchor in np.argpartition(direct, -min(ANCHORS, len(direct)))[-ANCHORS:]:
         subject, opening = columns.subject[anchor], columns.opening[anchor]
         same = (columns.subject == subject) & (subject not in nobody)
@@ -143,6 +143,8 @@ def profile_overlap(index: UserIndex, query: Query) -> Flags:
 def attribute_match(columns: Columns, query: Query) -> Floats:
     """How likely the query needs each memory's attribute, of the person whom it asks about."""
     chances = np.zeros(len(columns.seq), np.float32)
+    if not query.intent.needs:
+        return chances
     for attribute, chance in query.intent.needs.items():
         chances[columns.attribute == term_id(attribute)] = chance
     own_share = np.float32(0.5 if query.intent.only_others else 1)
@@ -238,7 +240,10 @@ def _single_attributes() -> NDArray[np.uint32]:
 
 
 def _among(ids: NDArray[np.uint32], names: list[str]) -> Flags:
-    return np.asarray((ids == hashed(names)[:, None]).any(axis=0))
+    among = np.zeros(len(ids), bool)
+    for name in names:
+        among |= ids == term_id(name)
+    return among
 
 
 def _has_neighbour(columns: Columns, offset: int) -> Flags:
