@@ -106,6 +106,14 @@ def test_an_age_in_a_time_clause_is_not_the_users_age():
     assert only("I want to sail to Iceland before I'm fifty").attribute != "age"
 
 
+def test_a_sentence_said_over_and_over_is_kept_once():
+    assert contents("我养了一缸金鱼。" * 5) == ["我养了一缸金鱼"]
+
+
+def test_a_weekly_hobby_is_not_taken_for_worship():
+    assert not only("i go kayaking every sunday").sensitivity
+
+
 def test_a_fronted_object_stays_with_its_clause():
     assert contents("好的呀 芹菜我是不吃的") == ["芹菜我是不吃的"]
 

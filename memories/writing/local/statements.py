@@ -63,6 +63,8 @@ def find_statements(clauses: Sequence[Clause], context: Context) -> list[Stateme
     task = next((clause for clause in clauses if clause.is_task), None)
     current: Statement | None = None
     for before, clause in zip([None, *clauses], clauses, strict=False):
+        if before and before.text == clause.text:
+            continue
         announced = looked_up("announcement", before.text, whole=True) if before else ""
         if announced and clause.is_declarative and current and current.clauses == [before]:
             del found[-1]

@@ -10,11 +10,14 @@ from memories.writing.local.passages import EDGE, with_subject
 from memories.writing.local.statements import Statement
 
 LONGEST = 2000
+NEARBY = 40  # characters
 
 
 def content_of(statement: Statement, message: str) -> str:
     text = _joined(statement, message)
-    if has("change", text) or statement.attribute != "detail":
+    start = statement.clauses[0].start
+    is_corrected = has("correction", message[max(start - NEARBY, 0) : start])
+    if is_corrected or has("change", text) or statement.attribute != "detail":
         text = without("old_value", text)
     text = _with_its_subject(text, statement)
     opening = text.split(" ", 1)[0]
