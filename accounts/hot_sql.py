@@ -1,7 +1,8 @@
 """Plain SQL for the few queries that run in every recall.
 
 The ORM takes several times longer to compile them and convert their rows than PostgreSQL takes
-to run them. This goes through psycopg's own cursor, which also fetches in binary.
+to run them. This goes through psycopg's own cursor, which also prepares them and fetches in
+binary.
 """
 
 from collections.abc import Collection, Mapping, Sequence

@@ -74,11 +74,13 @@ DATABASE_URL = os.environ.get("DATABASE_URL", "")
 SECRET_KEY = SECRET_KEY or secret.generated_key(outside_database=bool(DATABASE_URL))
 _found = _database(DATABASE_URL)
 _pool = {"min_size": 1, "max_size": 20, "timeout": 10, "reconnect_timeout": 10}
+# Only accounts.hot_sql prepares statements: the ORM binds its values on the client.
+_options = {"connect_timeout": 5, "pool": _pool, "prepare_threshold": 1}
 DATABASES = {
     "default": _found
     | {
         "ENGINE": "ai_memory.runtime.backend",
-        "OPTIONS": {"connect_timeout": 5, "pool": _pool} | _found.get("OPTIONS", {}),
+        "OPTIONS": _options | _found.get("OPTIONS", {}),
     }
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
