@@ -56,6 +56,8 @@ class Model:
         if isinstance(request.data, list):
             self.summaries += 1
             reply: dict[str, Any] = {"sentences": request.data[:4]}
+        elif "messages" not in request.data:  # a profile
+            reply = {"tags": []}
         else:
             texts = [message["text"] for message in request.data["messages"]]
             self.read += texts

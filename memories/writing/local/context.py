@@ -40,6 +40,13 @@ def is_slot(attribute: str, vocabulary: Vocabulary) -> bool:
     return vocabulary.is_single(attribute) or vocabulary.is_core("user", attribute)
 
 
+def _can_fill(slot: str, clause: Clause) -> bool:
+    """The classifier hears a topic: to it a hotel sounds like a home, and a colour code a phone."""
+    if slot in REPLY_RULES or clause.is_answer:
+        return True
+    return has(f"touches_{slot}", clause.text) and not has("unsettled", clause.text)
+
+
 def is_about_replies(clause: Clause) -> bool:
     return sum(clause.reading.heads["attribute"][name] for name in REPLY_RULES) >= 0.6
 
@@ -101,6 +108,8 @@ class Context:
         if stated := self._stated_attribute(clause):
             return stated
         best = clause.reading.best("attribute")
+        if self.vocabulary.is_single(best) and not _can_fill(best, clause):
+            return announced or "detail"
         if announced:
             needed = SURE_DESPITE_NEWS if is_slot(best, self.vocabulary) else 1
         elif best == "name" and not has("naming", clause.text):

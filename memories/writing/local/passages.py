@@ -111,13 +111,15 @@ def _clauses(utterance: Utterance) -> Iterator[Clause]:
         spans = clause_spans(text[offset:stop])
         if question and len(spans) > 1 and is_yes_or_no(text[offset:stop][slice(*spans[0])]):
             spans[:2] = [(spans[0][0], spans[1][1])]
-        has_speaker = False
+        before = ""
         for start, end in spans:
             written = text[offset + start : offset + end]
             answer = "" if has("asks", written) else as_statement(written, question)
             said, question = answer or tidy(written), ""
-            said = with_subject("I", said) if has_speaker else said
-            has_speaker = opens_with("speaker", said)
+            describes_a_thing = opens_with("acts", before) and opens_with("apposition", said)
+            if opens_with("speaker", before) and not describes_a_thing:
+                said = with_subject("I", said)
+            before = said
             if any(map(str.isalnum, said)) and not _is_only_a_secret(said):
                 yield Clause(offset + start, offset + end, number, written, said, bool(answer))
 

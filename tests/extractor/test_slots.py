@@ -1,0 +1,43 @@
+"""A sentence that only sounds like a home, a job or a number must not replace the real one."""
+
+import pytest
+
+from memories.writing.compare import Relation
+from tests.extractor.speaking import contents, heard, judge
+
+
+@pytest.mark.parametrize(
+    ("known", "said"),
+    [
+        ("I live in Leeds", "I'm thinking of staying in the Trastevere district"),
+        ("I live in Leeds", "I stayed at the Grand Hotel in Vienna"),
+        ("I live in Leeds", "I'm considering moving to Denver"),
+        ("I live in Leeds", "I'm also worried about the rain in Bergen"),
+        ("我住在合肥", "我在考虑搬去厦门"),
+        ("I work as a vet", "From now on, you are a chemistry tutor"),
+        ("My email is ana@example.com", "I'll send a short message to the landlord"),
+        ("My phone number is 415 555 0134", "#204817"),
+        ("My phone number is 415 555 0134", "0.41522013, 0.55501342, 0.13400871"),
+    ],
+)
+def test_a_true_fact_outlives_talk_on_its_topic(known, said):
+    assert Relation.CONFLICTS not in [judge(known, new) for new in heard(said).proposals]
+
+
+@pytest.mark.parametrize(
+    ("known", "said"),
+    [
+        ("I live in Leeds", "We moved to Denver last month"),
+        ("I live in Leeds", "im based in Porto now"),
+        ("我住在合肥", "我搬到厦门了"),
+        ("I work as a vet", "I retrained and now I'm a midwife"),
+    ],
+)
+def test_real_news_still_replaces_it(known, said):
+    assert Relation.CONFLICTS in [judge(known, new) for new in heard(said).proposals]
+
+
+def test_what_describes_a_thing_is_not_said_of_the_speaker():
+    stored = contents("I bought a new bike last week, a lovely green tourer that I really enjoy")
+    assert "bike" in stored[0]
+    assert not any(content.startswith("I am") for content in stored)
