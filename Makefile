@@ -2,17 +2,22 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt -e
 
-.PHONY: run test system-packages
+# Each of the tests' many processes would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run test lint system-packages
 
 run: .venv/installed
 	@exec $(BIN)/ai-memory serve
 
-test: .venv/installed-dev system-packages
+test: lint system-packages
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadgroup --no-loadscope-reorder
+
+lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
 
 # The stamps keep later runs off the network.
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip

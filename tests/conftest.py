@@ -19,6 +19,18 @@ pytest_plugins = [
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
+SHARED_SERVICES = {"service", "public", "proxied", "served"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In a parallel run a file stays in one process, and so do the files that share a service."""
+    services = {}
+    for item in items:
+        services.setdefault(item.path, set()).update(SHARED_SERVICES & set(item.fixturenames))
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(min(services[item.path], default=item.path.stem)))
+
 
 @pytest.fixture(autouse=True)
 def _empty_caches():
