@@ -9,7 +9,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from django.conf import settings
 from filelock import FileLock
 from numpy.typing import NDArray
@@ -24,6 +23,9 @@ COMMON_SURPRISE = 4  # about that of a comma or "the"
 
 Vectors = NDArray[np.float32]
 
+# onnxruntime reads this as it is imported. Its own switch comes too late to stop the uploader.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 
 class ModelUnavailableError(RuntimeError):
     pass
@@ -35,12 +37,13 @@ class MiniLM:
     name = NAME
 
     def __init__(self, folder: Path) -> None:
+        import onnxruntime
+
         self._tokenizer = SentencePieceProcessor(model_file=str(folder / "tokenizer.model"))
         # Mapped, so that processes share the table and read only the words that they meet.
         self._words = np.asarray(np.load(folder / "words.npy", mmap_mode="r"))
         self._word_scales = np.load(folder / "word_scales.npy")
         self._positions = np.load(folder / "positions.npy")
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(

@@ -1,11 +1,14 @@
 import json
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from memories.providers.minilm import ModelUnavailableError, local_embedder, prepare
+from memories.providers.minilm import FOLDER, ModelUnavailableError, local_embedder, prepare
 
 # From the published float32 weights and tokenizer, with mean pooling.
 REFERENCE = json.loads(Path(__file__).with_name("minilm_reference.json").read_text("utf-8"))
@@ -47,6 +50,17 @@ def test_a_prepared_model_needs_no_network(monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     local_embedder.cache_clear()
     assert local_embedder().embed(["hello"]).shape == (1, 384)
+
+
+def test_the_runtime_keeps_no_telemetry(settings, tmp_path):
+    prepare()
+    embed = (
+        "import pathlib, sys; from memories.providers.minilm import MiniLM; "
+        "MiniLM(pathlib.Path(sys.argv[1])).embed(['hello'])"
+    )
+    bare = {"PATH": os.environ["PATH"], "HOME": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", embed, settings.CACHE_DIR / FOLDER], env=bare, check=True)
+    assert not list(tmp_path.iterdir())  # its device id and its queue of events would be here
 
 
 def test_a_failed_download_names_the_way_out_and_leaves_no_model(settings, tmp_path, monkeypatch):
