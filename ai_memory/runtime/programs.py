@@ -72,12 +72,16 @@ def _fetch(prefix: Path, packages: list[str]) -> str | None:
 
 async def _install(prefix: Path, packages: list[str]) -> None:
     import rattler
+    from rattler.networking import RetryMiddleware
 
-    with tempfile.TemporaryDirectory(dir=prefix.parent) as downloads:
+    client = rattler.Client([RetryMiddleware()])  # by default the index gets a single try
+    prefix.mkdir(exist_ok=True)
+    # Inside the prefix, so that the next fetch clears what a killed one leaves.
+    with tempfile.TemporaryDirectory(dir=prefix) as downloads:
         records = await rattler.solve(
             ["conda-forge"],
             packages,
-            gateway=rattler.Gateway(cache_dir=Path(downloads, "index"), show_progress=True),
+            gateway=rattler.Gateway(Path(downloads, "index"), client=client, show_progress=True),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
         await rattler.install(records, prefix, cache_dir=Path(downloads, "packages"))
@@ -88,7 +92,8 @@ if __name__ == "__main__":
     try:
         asyncio.run(_install(Path(sys.argv[1]), sys.argv[2:]))
     except (Exception, KeyboardInterrupt) as error:  # noqa: BLE001 (rattler's share no base)
-        print(str(error).partition("\n")[0], flush=True)
+        # The later lines tell a bad certificate from a proxy's refusal.
+        print(*str(error).replace("\nCaused by", "").split(), flush=True)
         status = 1
     # rattler's threads can crash an interpreter that is shutting down.
     os._exit(status)
