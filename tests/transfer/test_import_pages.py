@@ -4,6 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from playwright.sync_api import expect
 
+from memories.pages.access import COOKIE
 from tests.support.browser import PHONE, assert_accessible
 from tests.transfer.bringing import said, sample, staged, work
 from transfer.models import END_USER, Batch
@@ -15,6 +16,14 @@ def me(api):
     client = Client()
     client.post(api.post("portal-links")["url"])
     return client
+
+
+@pytest.fixture
+def signed_in_page(me, live_server, page):
+    page.context.add_cookies(
+        [{"name": COOKIE, "value": me.cookies[COOKIE].value, "url": live_server.url}]
+    )
+    return page
 
 
 def upload(name):
@@ -86,3 +95,24 @@ def test_checking_and_then_importing_in_a_browser(service, new_page, tmp_path):
     expect(page.locator("#outcome")).to_contain_text("Memories in the file")
     page.get_by_role("link", name="New memories").click()
     expect(page.locator("main")).to_contain_text("I keep bees")
+
+
+def test_an_upload_outlasts_the_timeout_of_other_requests(signed_in_page, live_server):
+    page = signed_in_page
+    page.goto(f"{live_server.url}/me/import/")
+    page.evaluate("htmx.config.timeout = 1")
+    page.get_by_label("Or paste a list").fill("- I play the oboe")
+    page.get_by_role("button", name="Check without importing").click()
+    expect(page.locator("#outcome")).to_contain_text("nothing was stored")
+
+
+def test_an_upload_is_answered_while_an_earlier_import_is_watched(api, signed_in_page, live_server):
+    staged(api.user, "Likes rum", actor=END_USER)
+    page = signed_in_page
+    page.goto(f"{live_server.url}/me/import/")
+    held = []
+    page.route("**/me/import/", lambda route: held.append(route))
+    page.get_by_role("button", name="Import", exact=True).click()
+    page.wait_for_timeout(1500)  # past the next poll
+    held[0].continue_()
+    expect(page.locator("#outcome [role=alert]")).to_be_visible()
