@@ -215,6 +215,33 @@ def test_a_lost_connection_and_a_sign_in_that_ran_out(api, remembered, visit, co
     assert "I love opera" in api.contents()
 
 
+def test_a_search_typed_during_a_slow_delete_is_shown(remembered, visit):
+    page = visit()
+    held = []
+    page.route("**/me/delete/", lambda route: held.append(route))
+    page.route("**/me/?q=*", lambda route: held.append(route))
+    press(entry(page, "vet"), "Delete")
+    page.get_by_role("searchbox").fill("sister")
+    page.wait_for_timeout(500)  # past the search's delay
+    held[0].continue_()
+    expect(entry(page, "vet")).to_have_count(0)
+    page.wait_for_timeout(200)
+    held[1].continue_()
+    expect(sentences(page)).to_have_text(["My sister keeps bees"])
+
+
+def test_saving_twice_in_a_hurry_saves_once(visit):
+    page = visit()
+    press(page, "Add")
+    page.get_by_label("What should Shop remember?").fill("I keep bees")
+    methods = []
+    page.on("request", lambda request: methods.append(request.method))
+    page.locator(".panel").evaluate("form => { form.requestSubmit(); form.requestSubmit(); }")
+    expect(sentences(page)).to_have_text(["I keep bees"])
+    settle(page)
+    assert methods.count("POST") == 1
+
+
 def test_a_second_bots_link_stops_the_first_tab(remembered, stranger, visit):
     first = visit()
     second = first.context.new_page()
