@@ -82,6 +82,19 @@ def test_two_moderators_on_one_item(api, moderator, colleague, seat, console_err
     console_errors.clear()
 
 
+def test_a_refusal_leaves_the_playground_whole(admin, seat, console_errors):
+    page = seat(admin)
+    page.get_by_role("link", name="Playground", exact=True).click()
+    page.get_by_label("Your message").fill("I live in Lisbon.")
+    page.context.clear_cookies(name="csrftoken")
+    press(page, "Enter")
+    expect(page.get_by_text("That did not work.")).to_be_visible()
+    expect(page.locator("#said")).to_be_visible()
+    expect(page.get_by_label("Your message")).to_have_value("I live in Lisbon.")
+    assert all("403" in error for error in console_errors)
+    console_errors.clear()
+
+
 def test_a_first_admin_goes_from_the_printed_link_to_a_working_key(service, page):
     page.goto(wait_for(lambda: re.findall(r"\S+/staff/welcome/\S+", service.log))[-1])
     page.get_by_label("Username").fill("first")

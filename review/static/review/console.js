@@ -75,9 +75,9 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
-// These answers are pages that explain a refusal.
+// These answers are pages that explain a refusal. They hold nothing to replace a part of a page with.
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if ([403, 404, 409].includes(detail.xhr.status)) {
+  if (detail.target === document.body && [403, 404, 409].includes(detail.xhr.status)) {
     detail.shouldSwap = true;
     detail.isError = false;
   }
