@@ -20,7 +20,16 @@ from memories.history import predecessors
 from memories.language.folding import fold
 from memories.language.terms import normalise
 from memories.language.words import NAME_TAGS, words
-from memories.models import Conversation, Flag, Memory, MemoryVersion, Message, RecallLog, Role
+from memories.models import (
+    Conversation,
+    Flag,
+    Memory,
+    MemoryVersion,
+    Message,
+    RecallLog,
+    Role,
+    Status,
+)
 from memories.models.memory import MemoryQuerySet
 from memories.recall.cache import drop_index
 from memories.traces import GAP, Traces
@@ -77,7 +86,7 @@ def erase_subject(*, user: EndUser, subject: str, actor: str) -> int:
 
 
 def erase_conversation(*, user: EndUser, conversation_id: str, actor: str) -> int:
-    """What was also said in another conversation stays, without this one as its source."""
+    """As if it had not been said: what it replaced stands again, and what it repeated stays."""
     with changing(user) as changes:
         said_only_here = []
         for memory in user.memories.light().said_in(conversation_id):
@@ -92,7 +101,12 @@ def erase_conversation(*, user: EndUser, conversation_id: str, actor: str) -> in
         asked = Q(conversation_id=conversation_id) | Q(query__in=said.values("content"))
         user.recalls.filter(asked).update(query="", comment="", conversation_id="")
         own = user.memories.filter(pk__in=said_only_here)
-        # The value that it replaced was said elsewhere, and is not this conversation's to take.
+        changes.flush()  # what returns is read afresh
+        user.memories.filter(replaces__in=own).update(replaces=None)  # free for the value before
+        withdraw(changes, list(own.light()))
+        # An older value in the trash stays there, but is current if it is restored.
+        deleted = user.memories.filter(superseded_by__in=own, status=Status.TRASHED)
+        deleted.filter(corrected=False).update(status_before_trash=Status.ACTIVE)
         count = _erase(changes, own, "erase_conversation", actor, chains=False)
         user.conversations.filter(external_id=conversation_id).delete()
     return count

@@ -8,6 +8,7 @@ from memories.erasure import purge_memories
 from memories.flags import flag
 from memories.models import FlagReason, Memory
 from memories.recall.cache import indexes
+from memories.trash import restore_memories, trash_memories
 from tests.support.api import run_jobs, tables_holding
 
 FACTS = {
@@ -110,3 +111,38 @@ def test_erasing_everything_does_not_end_a_pause(api):
     api.patch("user", paused=True)
     api.post("erase", all=True)
     assert api.get("user") == {"user_id": "user-1", "paused": True, "memory_count": 0}
+
+
+def test_erasing_a_conversation_restores_what_it_replaced(api):
+    api.say("I live in Leeds", conversation_id="a")
+    for text in ("I live in Leeds", "I live in Hull now", "I live in York now"):
+        api.say(text, conversation_id="b")
+
+    assert api.post("erase", conversation_id="b") == {"erased": 2}
+    [memory] = api.recall("where do I live?")["memories"]
+    assert (memory["content"], memory["status"]) == ("I live in Leeds", "active")
+    assert [source["conversation_id"] for source in memory["sources"]] == ["a"]
+    assert tables_holding("York") == []
+
+
+def test_erasing_a_conversation_joins_the_values_before_and_after_it(api):
+    for city in ("Leeds", "York", "Bath"):
+        api.say(f"I live in {city}", conversation_id=city)
+
+    api.post("erase", conversation_id="York")
+    [memory] = api.get("memories")["results"]
+    leeds = api.user.memories.get(content="I live in Leeds")
+    assert (memory["replaces"], str(leeds.superseded_by_id)) == (str(leeds.pk), memory["id"])
+
+
+def test_a_deleted_value_outlasts_an_erased_conversation_in_the_trash(api):
+    leeds, york = (
+        api.store(f"I live in {city}", attribute="residence", conversation_id=city)["id"]
+        for city in ("Leeds", "York")
+    )
+    trash_memories(user=api.user, ids=[york])
+
+    api.post("erase", conversation_id="York")
+    assert api.contents() == []
+    restore_memories(user=api.user, ids=[leeds])
+    assert api.contents() == ["I live in Leeds"]
