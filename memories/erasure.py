@@ -7,6 +7,7 @@ Raising `erasures` makes every cache reload, and every job in flight start over 
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from uuid import UUID
 
 from django.db.models import F, Q
@@ -18,7 +19,7 @@ from memories.changes import Changes, changing
 from memories.conversations.outdating import conversation_ids, strike_from_summary
 from memories.history import predecessors
 from memories.language.folding import fold
-from memories.language.terms import normalise
+from memories.language.terms import HAN_RUN, normalise
 from memories.language.words import NAME_TAGS, words
 from memories.models import (
     Conversation,
@@ -31,6 +32,7 @@ from memories.models import (
     Status,
 )
 from memories.models.memory import MemoryQuerySet
+from memories.names import Name, guess_names
 from memories.recall.cache import drop_index
 from memories.traces import GAP, Traces
 from memories.trash import withdraw
@@ -80,7 +82,10 @@ def _speaks_of(sentence: str, name: str, vocabulary: Vocabulary) -> bool:
 def erase_subject(*, user: EndUser, subject: str, actor: str) -> int:
     vocabulary = load_vocabulary(user.bot.vocabulary)
     entry = vocabulary.subjects.get(vocabulary.subject(subject), {})
-    names = [subject, *entry.get("en", ()), *entry.get("zh", ())]  # for messages not yet read
+    # For messages not yet read.
+    names = [Name(text) for text in (subject, *entry.get("en", ()), *entry.get("zh", ()))]
+    if not entry and len(subject) > 1 and HAN_RUN.fullmatch(subject):
+        names.append(Name(subject, is_person=True))
     with changing(user) as changes:
         return _erase(changes, memories_about(user, subject), "erase_subject", actor, names)
 
@@ -132,7 +137,7 @@ def _erase(
     chosen: MemoryQuerySet,
     action: str,
     actor: str,
-    names: Sequence[str] = (),
+    names: Sequence[Name] = (),
     *,
     chains: bool = True,
 ) -> int:
@@ -140,9 +145,9 @@ def _erase(
     user, memories = changes.user, list(chosen.light())
     doomed = memories + predecessors(memories) if chains else memories
     keys = [memory.pk for memory in doomed]
-    traces = _traces_of(doomed, [*names, *_names_only_in(user, doomed)])
+    sure, traces = _traces_of(user, doomed, names)
 
-    _scrub_messages(user, doomed, traces)
+    _scrub_messages(user, doomed, traces, unread=sure)
     _scrub_quotes(changes, doomed, traces)
     _scrub_records(user, keys, traces)
     summaries = _scrub_summaries(user, doomed, traces)
@@ -165,35 +170,53 @@ def _delete(memories: MemoryQuerySet) -> None:
     memories.only("pk").delete()
 
 
-def _names_only_in(user: EndUser, memories: Sequence[Memory]) -> set[str]:
+def _names_only_in(user: EndUser, facts: Sequence[Memory], texts: Sequence[str]) -> set[Name]:
     """People, places and brands that these memories name, and no other does."""
-    facts = [memory for memory in memories if not memory.summary_of_id]
-    names = {word.text for m in facts for word in words(m.content) if word.tag in NAME_TAGS}
+    vocabulary = load_vocabulary(user.bot.vocabulary)
+    names = {Name(word.text) for text in texts for word in words(text) if word.tag in NAME_TAGS}
+    names.update(name for text in texts for name in guess_names(text, vocabulary))
     if not names:
         return names
     staying = user.memories.filter(summary_of=None).exclude(pk__in=[m.pk for m in facts])
     kept = fold("\n".join(staying.values_list("content", flat=True)))
-    return {name for name in names if len(name) > 1 and name not in kept}
+    return {name for name in names if len(name.text) > 1 and name.text not in kept}
 
 
-def _traces_of(memories: Sequence[Memory], names: Sequence[str]) -> Traces:
+def _traces_of(
+    user: EndUser, memories: Sequence[Memory], names: Sequence[Name]
+) -> tuple[Traces, Traces]:
+    """The sure ones, and all. A doubtful name must not cost a fact that is still to be read."""
     # A summary's words belong to other memories, which stay.
-    traces = Traces(memory for memory in memories if not memory.summary_of_id)
+    facts = [memory for memory in memories if not memory.summary_of_id]
+    sure, texts = Traces(facts), [memory.content for memory in facts]
     for edit in MemoryVersion.objects.filter(memory__in=memories):
-        traces.add_sentence(edit.snapshot["content"])
-        traces.add_name(edit.snapshot["value"])
-    for name in names:
-        traces.add_name(name)
-    return traces
+        sure.add_sentence(edit.snapshot["content"])
+        sure.add_name(edit.snapshot["value"])
+        texts.append(edit.snapshot["content"])
+    doubtful = []
+    for name in (*names, *_names_only_in(user, facts, texts)):
+        if not name.is_sure:
+            doubtful.append(name.text)
+        elif name.is_person:
+            sure.add_person(name.text)
+        else:
+            sure.add_name(name.text)
+    traces = deepcopy(sure)
+    for text in doubtful:
+        traces.add_person(text)
+    return sure, traces
 
 
-def _scrub_messages(user: EndUser, memories: Sequence[Memory], traces: Traces) -> None:
+def _scrub_messages(
+    user: EndUser, memories: Sequence[Memory], traces: Traces, *, unread: Traces
+) -> None:
     changed, just_scrubbed = [], set()
-    for message in user.messages.only("user", "conversation", "role", "content").iterator():
+    messages = user.messages.only("user", "conversation", "role", "content", "processed")
+    for message in messages.iterator():
         if message.role == Role.ASSISTANT and message.conversation_id in just_scrubbed:
             content = GAP  # the reply may say the same in other words
         else:
-            content = traces.removed_from(message.content)
+            content = (traces if message.processed else unread).removed_from(message.content)
         if message.role == Role.USER:
             just_scrubbed.discard(message.conversation_id)
         if content != message.content:
