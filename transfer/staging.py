@@ -32,6 +32,7 @@ from transfer.readers.entries import Entry, Noted, Refused, Said, Saved, Skipped
 from transfer.readers.files import Part
 from transfer.readers.formats import Reader
 from transfer.readers.moments import Calendar
+from transfer.voice import in_users_voice
 
 logger = logging.getLogger(__name__)
 
@@ -140,6 +141,9 @@ class _Stager:
 
     def _masked_memory(self, noted: Noted) -> Noted:
         draft = draft_from(noted.item, self._vocabulary)
+        if noted.item.keys() <= {"content", "at"}:  # a bare line, as other assistants list them
+            # Masked again, since some secrets show only in the first person.
+            draft.content = mask(in_users_voice(draft.content))
         item = noted.item | {name: getattr(draft, name) for name in noted.item.keys() & TEXTS}
         barred = NOT_FROM_END_USERS if self._run.by_end_user else set()
         return Noted({name: value for name, value in item.items() if name not in barred})
