@@ -1,4 +1,4 @@
-"""The rows of a CSV or JSON Lines file as people save them, each with its line number."""
+"""The rows of a CSV, JSON Lines or JSON file as people save them, each with its line number."""
 
 import csv
 import io
@@ -19,6 +19,8 @@ SEPARATORS = ",;\t|，"
 HEADER_WITHIN = 30  # lines, after any titles
 RULE = re.compile(r"[-=_*:|+\s]*")
 TRAILING_COMMA = re.compile(r", ?\}$")
+ARRAY = re.compile(r'\s*\[\s*(?=[{"\]])')
+BETWEEN_ITEMS = re.compile(r"[\s,]*")
 REMARK = re.compile(r"(?:#|//) .*|```\w*|(?:grand |sub)?totals?:?|[合总總小][计計][:：]?", re.I)
 
 
@@ -72,8 +74,9 @@ class Header:
 def read_rows(file: IO[bytes], columns: Columns) -> Iterator[Row]:
     """A row that cannot be read has an `error`. A file that cannot be read raises `Invalid`."""
     lines = decoded_lines(file.read())
-    if next((line for line in lines if not _is_filler([line])), "").lstrip().startswith("{"):
-        for row in json_rows(lines):
+    text = "".join("\n" if _is_filler([line]) else line for line in lines)
+    if (array := ARRAY.match(text)) or text.lstrip().startswith("{"):
+        for row in _array_rows(text, array.end()) if array else json_rows(lines):
             yield Row(row.line, columns.pick(row.values), row.error)
     else:
         yield from csv_rows(lines, columns)
@@ -97,10 +100,28 @@ def json_rows(lines: Iterable[str]) -> Iterator[Row]:
             )
         except (ValueError, RecursionError):
             values = None
-        if isinstance(values, dict):
-            yield Row(number, values)
-        else:
-            yield Row(number, error=_("This is not one complete JSON object."))
+        yield _json_row(number, values)
+
+
+def _array_rows(text: str, start: int) -> Iterator[Row]:
+    """Item by item, so that each has its line. Nothing after a broken one can be read."""
+    decoder, last = json.JSONDecoder(strict=False), len(text.rstrip()) - 1
+    number = text.count("\n", 0, start) + 1
+    while (start, text[last]) != (last, "]"):
+        try:
+            values, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            yield _json_row(number, None)
+            return
+        yield _json_row(number, values)
+        end = gap.end() if (gap := BETWEEN_ITEMS.match(text, end)) else end
+        number, start = number + text.count("\n", start, end), end
+
+
+def _json_row(number: int, values: object) -> Row:
+    if isinstance(values, dict):
+        return Row(number, values)
+    return Row(number, error=_("This is not one complete JSON object."))
 
 
 def csv_rows(lines: Sequence[str], columns: Columns) -> Iterator[Row]:

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -107,3 +108,34 @@ def test_a_failing_embedder_gives_no_score(run, saved, go_remote):
 def test_a_users_name_may_be_typed_in_several_ways(saved):
     cases = read_cases(saved("user,query,memory\nann,a,b\nANN,c\nａｎｎ.,,d\nbo,e,f\n"))
     assert [list(persona.memories) for persona in cases.personas.values()] == [["b", "d"], ["f"]]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("form", ["{}", "```json\n{}\n```\n"])
+def test_a_json_array_is_read(run, saved, indent, form):
+    cases = [
+        {"query": "What colour is my kayak?", "memory": "My kayak is orange"},
+        {"message": "thanks", "remember": False},
+    ]
+    output = run("evaluate", saved(form.format(json.dumps(cases, indent=indent)), "utf-8-sig"))
+    assert len(re.findall(r"100.0%  1 of 1", output)) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ('[\n{"query": "a",\n "memory": "b"},\n{"memory": "c", "kind": "wish"}]', "line 4: “wish”"),
+        ('[{"query": "a", "memory": "b"},\n"c"]', "line 2: This is not one complete"),
+        ('[{"query": "a", "memory": "b"},\n{"query": ', "line 2: This is not one complete"),
+        ('[{"query": "a", "memory": "b"},\n', "line 2: This is not one complete"),
+        ('[{"query": "a", "memory": "b"}]\n[{"query": "c"}]', "This is not one complete"),
+        ("[]", "no case"),
+    ],
+)
+def test_a_bad_json_array_is_refused_with_its_lines(saved, text, complaint):
+    with pytest.raises(Invalid, match=complaint):
+        read_cases(saved(text))
+
+
+def test_a_title_in_brackets_is_no_json_array(saved):
+    assert read_cases(saved("[Draft] cases\nquery,memory\na,b\n")).personas
