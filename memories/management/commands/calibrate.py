@@ -1,37 +1,25 @@
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
-from accounts.errors import Invalid
 from memories.evaluation.calibration import curves, proposals, save_thresholds
-from memories.evaluation.cases import SHIPPED, read_cases
 from memories.evaluation.report import curve_lines
-from memories.evaluation.trial import try_cases
-from memories.providers.remote import ProviderError
+from memories.management.commands._cases import CasesCommand
 from memories.recall.thresholds import REFRESH_SECONDS
 
 
-class Command(BaseCommand):
+class Command(CasesCommand):
     help = "Draw precision and recall for each kind of memory, and propose thresholds."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "file",
-            nargs="?",
-            type=Path,
-            default=SHIPPED,
-            help="cases as CSV or JSON Lines; the shipped set by default",
-        )
+        super().add_arguments(parser)
         parser.add_argument(
             "--apply", action="store_true", help="save the proposals, for all bots on this embedder"
         )
 
     def handle(self, *args: Any, file: Path, apply: bool, **options: Any) -> None:
-        try:
-            results = try_cases(read_cases(file))
-        except (Invalid, ProviderError) as error:
-            raise CommandError(error) from None
+        results = self.try_file(file)
         drawn = curves(results)
         self.stdout.write("\n".join(line for curve in drawn for line in curve_lines(curve)))
         if not (proposed := proposals(drawn)):

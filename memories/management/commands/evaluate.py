@@ -2,13 +2,10 @@ from argparse import ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
-from accounts.errors import Invalid
-from memories.evaluation.cases import SHIPPED, read_cases
 from memories.evaluation.report import TITLES, result_lines
-from memories.evaluation.trial import try_cases
-from memories.providers.remote import ProviderError
+from memories.management.commands._cases import CasesCommand
 
 BOUNDS = {"hit_rate": "min", "false_recall_rate": "max", "gate_accuracy": "min"}
 
@@ -19,17 +16,11 @@ def share(text: str) -> float:
     return value
 
 
-class Command(BaseCommand):
+class Command(CasesCommand):
     help = "Score recall and the gate on labelled cases, and list the misses."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "file",
-            nargs="?",
-            type=Path,
-            default=SHIPPED,
-            help="cases as CSV or JSON Lines; the shipped set by default",
-        )
+        super().add_arguments(parser)
         for name, side in BOUNDS.items():
             parser.add_argument(
                 f"--{side}-{name.replace('_', '-')}",
@@ -40,10 +31,7 @@ class Command(BaseCommand):
             )
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        try:
-            results = try_cases(read_cases(file))
-        except (Invalid, ProviderError) as error:
-            raise CommandError(error, returncode=2) from None
+        results = self.try_file(file, exit_on_fault=2)
         self.stdout.write("\n".join(result_lines(results)))
         broken = []
         for name, rate in results.rates.items():
