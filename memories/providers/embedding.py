@@ -19,6 +19,7 @@ QUERY_TIMEOUT = 2.0
 BATCH_TIMEOUT = 30.0
 REST_SECONDS = 5.0
 QUERY_CHARACTERS = 2000
+WIDEST = 16_000  # pgvector's limit
 
 
 class _Row(BaseModel):
@@ -82,6 +83,8 @@ class RemoteEmbedder:
         if len(rows) != count:
             raise BadReply(f"The embedder sent {len(rows)} vectors for {count} texts.")
         width = self._width or len(rows[0])
+        if width > WIDEST:
+            raise Unavailable(f"The embedder's vectors are {width:,} wide; at most {WIDEST:,} fit.")
         if any(len(row) != width for row in rows):
             raise BadReply(f"The embedder sent vectors that are not {width} wide.")
         vectors = np.array(rows, dtype=np.float32)

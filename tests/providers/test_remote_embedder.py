@@ -105,3 +105,10 @@ def test_once_the_setting_is_gone_no_text_is_sent_and_vectors_are_not_mixed(api,
     assert api.found("boat")[0] == "I own a canoe"
     assert len(set(Memory.objects.values_list("embedder", flat=True))) == 1
     assert len(remote.requests) == 1
+
+
+def test_vectors_too_wide_for_pgvector_are_refused_with_the_cause(api, remote, caplog):
+    remote.embed = lambda request: embeddings(request, width=16_001)
+    api.store("I keep bees")
+    assert "16,001 wide" in caplog.text
+    assert Memory.objects.get().vector is None
