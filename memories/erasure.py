@@ -173,7 +173,9 @@ def _delete(memories: MemoryQuerySet) -> None:
 def _names_only_in(user: EndUser, facts: Sequence[Memory], texts: Sequence[str]) -> set[Name]:
     """People, places and brands that these memories name, and no other does."""
     vocabulary = load_vocabulary(user.bot.vocabulary)
-    names = {Name(word.text) for text in texts for word in words(text) if word.tag in NAME_TAGS}
+    tagged = (word for text in texts for word in words(text) if word.tag in NAME_TAGS)
+    # The segmenter takes plain words for names too, such as 过敏 and 太阳.
+    names = {Name(word.text, is_sure=not word.tag.startswith("n")) for word in tagged}
     names.update(name for text in texts for name in guess_names(text, vocabulary))
     if not names:
         return names

@@ -112,6 +112,7 @@ def test_a_name_that_may_be_a_plain_word_goes_from_what_was_read(api, content, n
         ("我妈老吃咸菜", "我老吃外卖"),
         ("我跟妈妈学做菜", "我妈妈是护士"),
         ("我喜欢喝白茶", "我在福鼎卖白茶"),
+        ("我对柳絮过敏", "我儿子吃虾过敏"),
     ],
 )
 def test_a_guessed_name_costs_no_unread_fact(api, content, unread):
