@@ -9,11 +9,13 @@ from django.conf import settings
 
 from accounts.models import EndUser
 from memories.changes import Overtaken, changing
+from memories.language.cues import has
 from memories.language.terms import language_of, normalise
 from memories.models import Memory
 from memories.providers.llm import llm_enabled
 from memories.providers.remote import ProviderError
 from memories.tally import tally
+from memories.writing.local.features import TOPIC_CUES
 from memories.writing.local.sensitivity import sensitivities
 from memories.writing.masking import is_masked, mask
 from profiles.evidence import OF_THE_USER, Draft, evidence_for
@@ -124,6 +126,8 @@ def _screened(drafts: Sequence[Draft], standing: Sequence[Draft]) -> list[Draft]
 def _is_fit(draft: Draft) -> bool:
     label = draft.label
     if len(label) > LONGEST_LABEL or not label.isprintable() or is_masked(mask(label)):
+        return False
+    if any(has(topic, label) for topic in TOPIC_CUES.values()):  # a tag is cheap to lose
         return False
     as_said = AS_SAID[language_of(label)].format(label[:1].lower() + label[1:])
     # What a bot stores or a user types is never held, however sensitive it is.

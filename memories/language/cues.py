@@ -1,4 +1,4 @@
-"""The function words and turns of phrase in `data/cues.toml`."""
+"""The function words and turns of phrase in `data/cues.toml` and `data/slot_cues.toml`."""
 
 import re
 import tomllib
@@ -56,4 +56,5 @@ def _compile(pattern: str) -> re.Pattern[str]:
 
 @cache
 def _languages() -> list[dict[str, Any]]:
-    return list(tomllib.loads((files("memories") / "data/cues.toml").read_text("utf-8")).values())
+    sources = (files("memories") / "data" / name for name in ("cues.toml", "slot_cues.toml"))
+    return [table for s in sources for table in tomllib.loads(s.read_text("utf-8")).values()]

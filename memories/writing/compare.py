@@ -10,7 +10,7 @@ from memories.language.folding import fold
 from memories.language.terms import terms
 from memories.providers.minilm import local_embedder
 from memories.vocabulary import Vocabulary
-from memories.writing.gist import Gist, found_in
+from memories.writing.gist import BRIEF, Gist, found_in
 from memories.writing.people import find_mention
 from memories.writing.proposals import Claim, Proposal
 
@@ -178,6 +178,8 @@ class _Pair:
             ends_any = denial.is_ended and not denial.particulars
             shared = found_in(claim.value, denial.text)
             return Relation.CONFLICTS if ends_any or shared else Relation.UNRELATED
+        if has("undecided", denial.text) and not denial.is_ended:
+            return Relation.UNRELATED
         if "experience" in self.attributes and not self.new.is_ended:
             return Relation.UNRELATED
         if claim.claim.attribute == "experience" and claim.claim.kind == "event":
@@ -186,6 +188,8 @@ class _Pair:
             is_opposite = self.attribute and _name_one_thing(denial.claim.value, claim.claim.value)
             return Relation.CONFLICTS if is_opposite else Relation.UNRELATED
         if not (self.attribute or denial.is_ended or self.attributes <= CHOICES):
+            return Relation.UNRELATED
+        if self.similarity < RELATED and not (denial.is_ended and claim.is_brief):
             return Relation.UNRELATED
         # Disliking black coffee leaves a liking for coffee standing, though giving it up does not.
         covers, is_no_narrower = denial.mentions(claim.value), claim.mentions(denial.value)
@@ -230,8 +234,11 @@ class _Pair:
         if is_one_matter and self._differs_in_particulars():
             return Relation.CONFLICTS
         is_a_choice = self.attributes <= CHOICES or self.attribute in ("reply_style", "goal")
-        if not is_a_choice or new.taken_back:
+        if not (is_a_choice and new.is_brief and old.is_brief) or new.taken_back:
             return None
+        if has("intends", new.text) or has("intends", old.text):
+            is_swapped = self.attribute and has("replacement", new.said)
+            return Relation.RIVALS if is_swapped and self.similarity >= SAME_TOPIC else None
         if has("replacement", new.said) and self.similarity >= RELATED:
             return Relation.RIVALS
         # "I cycle to work now", after "I take the bus to work": another way of doing one thing.
@@ -248,6 +255,7 @@ class _Pair:
             bool(new.particulars - old.particulars and old.particulars - new.particulars)
             and self.similarity >= RELATED
             and any(other.mentions(frame) for frame, other in frames)
+            and len(frames[0][0] ^ frames[1][0]) < BRIEF / 2
         )
 
     def _restated(self) -> Relation:

@@ -5,7 +5,7 @@ from collections.abc import Set
 from functools import cached_property
 
 from memories.language.clauses import clauses
-from memories.language.cues import cue, has
+from memories.language.cues import cue, has, without
 from memories.language.folding import fold
 from memories.language.terms import language_of, terms
 from memories.language.words import NAME_TAGS, Word, words
@@ -14,6 +14,7 @@ from memories.writing.people import Mention, find_mention
 from memories.writing.proposals import Claim, Proposal
 
 PINNED_DATE = re.compile(r" ?[(（]\d{4}[-\d to至]*[)）]")
+BRIEF = 7  # carrying words
 AFTERTHOUGHT = 3  # characters: Chinese may deny right after the value, as in 奶茶戒了
 
 
@@ -96,7 +97,14 @@ class Gist:
     @cached_property
     def says_change(self) -> bool:
         corrects = isinstance(self.claim, Proposal) and self.claim.corrects
-        return corrects or has("change", self.said)
+        if has("intends", self.text):
+            return corrects or has("replacement", self.said) or has("rescheduling", self.said)
+        return corrects or has("change", without("unchanged", self.said))
+
+    @cached_property
+    def is_brief(self) -> bool:
+        """A longer claim holds several things, which one change would not all outdate."""
+        return len(self.terms) <= BRIEF
 
     @cached_property
     def is_ended(self) -> bool:
@@ -116,7 +124,8 @@ class Gist:
     @cached_property
     def taken_back(self) -> str:
         """The words in which the user names what no longer holds."""
-        old_values = [match[0] for match in cue("old_value").finditer(fold(self.said))]
+        said = fold(self.said).rstrip(".。! ")
+        old_values = [match[0] for match in cue("old_value").finditer(said)]
         over = [c for c in clauses(self.said) if has("ended", c) or has("former", c)]
         return " ".join(old_values + over) if isinstance(self.claim, Proposal) else ""
 

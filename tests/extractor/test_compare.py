@@ -3,7 +3,7 @@ import pytest
 from memories.vocabulary import load_vocabulary
 from memories.writing.compare import Relation, named_by
 from memories.writing.proposals import Claim
-from tests.extractor.speaking import cosine, judge, only
+from tests.extractor.speaking import cosine, heard, judge, only
 
 
 @pytest.mark.parametrize(
@@ -59,6 +59,26 @@ def test_a_paraphrase_repeats(old, new):
 )
 def test_compatible_facts_coexist(old, new):
     assert judge(old, new) is Relation.UNRELATED
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I'm planning a trip to Crete", "I'm actually planning a trip to Oslo with Maja"),
+        ("I'm thinking of building a shed", "I'm thinking of buying some new garden tools"),
+        ("I love folk music", "I've actually been enjoying a lot of piano music lately"),
+        ("I love the Louvre", "I can't wait to see the Louvre again"),
+        ("I'm keen on kimchi", "I've never made kimchi"),
+        ("我打算学游泳", "我其实打算学吉他"),
+    ],
+)
+def test_a_turn_of_phrase_neither_retires_nor_hides_a_memory(old, new):
+    verdicts = {judge(old, proposal) for proposal in heard(new).proposals}
+    assert verdicts == {Relation.UNRELATED}
+
+
+def test_a_full_stop_does_not_hide_what_was_replaced():
+    assert judge("I use Emacs", "I use Helix instead of Emacs.") is Relation.CONFLICTS
 
 
 def test_another_way_of_doing_one_thing_is_a_rival():

@@ -18,6 +18,15 @@ from tests.extractor.speaking import contents, heard, judge
         ("My email is ana@example.com", "I'll send a short message to the landlord"),
         ("My phone number is 415 555 0134", "#204817"),
         ("My phone number is 415 555 0134", "0.41522013, 0.55501342, 0.13400871"),
+        ("I live in Leeds", "We saw them live with a full orchestra in Glasgow"),
+        ("I live in Leeds", "I'm shocked by the cost of living in Zurich"),
+        ("I'm 41", "Only $35"),
+        ("I study at McGill", "I went to Quebec once"),
+        ("I drive a Fiat Panda", "My scooter is a Vespa GTS 300"),
+        ("I drive a Fiat Panda", "My car is filthy"),
+        ("My laptop is a ThinkPad", "I'd prefer a laptop with a matte screen"),
+        ("I'm on the Pro plan", "I'm drafting my marketing plan"),
+        ("我开的是卡罗拉", "我想买一辆特斯拉"),
     ],
 )
 def test_a_true_fact_outlives_talk_on_its_topic(known, said):
@@ -41,3 +50,22 @@ def test_what_describes_a_thing_is_not_said_of_the_speaker():
     stored = contents("I bought a new bike last week, a lovely green tourer that I really enjoy")
     assert "bike" in stored[0]
     assert not any(content.startswith("I am") for content in stored)
+
+
+def test_a_list_of_things_is_not_said_of_the_speaker():
+    assert not any("I am" in c for c in contents("I'm bringing a tent, a stove, and a lamp"))
+    assert "I am a nurse" in contents("I'm 34, a nurse, and I live in Hull")
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I'll always rinse the rice first from now on",
+        "I'll make sure to keep my e-mails short and polite",
+        "I don't want to sound rude to my neighbours",
+        "That cream is really soothing my skin",
+        "我以后一定会少说废话",
+    ],
+)
+def test_only_a_rule_for_the_replies_or_an_allergy_reaches_every_prompt(said):
+    assert not [proposal.content for proposal in heard(said).proposals if proposal.core]

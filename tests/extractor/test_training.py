@@ -41,7 +41,9 @@ def test_an_unlabelled_line_is_named(tmp_path):
 
 @pytest.mark.filterwarnings("ignore:The number of unique classes")
 def test_training_is_deterministic_and_fits_its_examples():
-    examples = [example for example in read_examples()[::40] if BLANK not in example.text]
+    written = [example for example in read_examples() if BLANK not in example.text]
+    one_of_each = {label: example for example in written for label in example.labels.items()}
+    examples = [*written[::80], *one_of_each.values()]
     embed = cache(lambda text: local_embedder().embed([text])[0])
     first, second = train(examples, embed), train(examples, embed)
     assert all(np.array_equal(first[name], second[name]) for name in first)

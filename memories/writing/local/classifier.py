@@ -11,7 +11,12 @@ from numpy.typing import NDArray
 
 from memories.language.words import words
 from memories.providers.minilm import local_embedder
-from memories.writing.local.features import clause_features, standard_form, word_features
+from memories.writing.local.features import (
+    TOPIC_CUES,
+    clause_features,
+    standard_form,
+    word_features,
+)
 
 WEIGHTS = Path(__file__).parent / "weights.npz"
 KINDS = ("fact", "preference", "goal", "procedure", "event")
@@ -25,6 +30,7 @@ class Reading:
     """For each head, the probability of each of its classes."""
 
     heads: dict[str, dict[str, float]]
+    topics: frozenset[str] = frozenset()  # the sensitive ones that its words touch on
 
     def chance(self, *labels: str) -> float:
         return sum(self.heads["label"][label] for label in labels)
@@ -69,7 +75,8 @@ class Classifier:
             odds = np.exp(scores[columns] - scores[columns].max())
             names = (self.classes[column][1] for column in columns)
             heads[head] = dict(zip(names, (odds / odds.sum()).tolist(), strict=True))
-        return Reading(heads)
+        topics = (topic for topic, name in TOPIC_CUES.items() if f"cue {name}" in features)
+        return Reading(heads, frozenset(topics))
 
     def value(self, text: str, attribute: str) -> str:
         """The run of words with the highest total score."""

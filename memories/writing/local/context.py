@@ -42,8 +42,10 @@ def is_slot(attribute: str, vocabulary: Vocabulary) -> bool:
 
 def _can_fill(slot: str, clause: Clause) -> bool:
     """The classifier hears a topic: to it a hotel sounds like a home, and a colour code a phone."""
-    if slot in REPLY_RULES or clause.is_answer:
+    if clause.is_answer:
         return True
+    if slot in REPLY_RULES:
+        return not opens_with("resolve", clause.text) or has("touches_replies", clause.text)
     return has(f"touches_{slot}", clause.text) and not has("unsettled", clause.text)
 
 
@@ -108,7 +110,7 @@ class Context:
         if stated := self._stated_attribute(clause):
             return stated
         best = clause.reading.best("attribute")
-        if self.vocabulary.is_single(best) and not _can_fill(best, clause):
+        if (is_slot(best, self.vocabulary) or best in REPLY_RULES) and not _can_fill(best, clause):
             return announced or "detail"
         if announced:
             needed = SURE_DESPITE_NEWS if is_slot(best, self.vocabulary) else 1

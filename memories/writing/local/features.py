@@ -9,10 +9,17 @@ from memories.language.folding import fold
 from memories.language.words import Word
 from memories.vocabulary import load_vocabulary
 
+TOPIC_CUES = {
+    "health": "medical",
+    "religion": "religious",
+    "sexuality": "sexual",
+    "politics": "political",
+    "debt": "indebted",
+}
 CUES = (
     *("first_person", "second", "asks", "standing", "change", "ended", "negation", "former"),
-    *("medical", "religious", "sexual", "political", "indebted", "locating", "schooling"),
-    *("overriding", "forgetting"),
+    *TOPIC_CUES.values(),
+    *("locating", "schooling", "overriding", "forgetting"),
 )
 UNSPOKEN = frozenset(".。!,;:")  # the splitter leaves these on a clause by chance
 FORM_WEIGHT = 0.25

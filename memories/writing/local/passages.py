@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from memories.language.clauses import clause_spans, sentence_spans
-from memories.language.cues import cue, has, opens_with, without
+from memories.language.cues import cue, has, opens_with, rewrites, without
 from memories.language.folding import fold
 from memories.language.terms import terms
 from memories.language.words import NAME_TAGS, Word, words
@@ -44,6 +44,24 @@ class Clause:
     def names_something(self) -> bool:
         tags = (*NAME_TAGS, "Number", "t")
         return has("naming", self.text) or any(word.tag in tags for word in self.words)
+
+    @cached_property
+    def leans_back(self) -> bool:
+        """As "I got it in May" does: it means nothing without what came before."""
+        found = cue("leaning").match(fold(self.text))
+        if not found or self.is_answer:
+            return False
+        before = [word for word in self.words if word.end <= found.end()]
+        return len(terms(found[0])) <= 3 and all(word.tag not in NAME_TAGS for word in before)
+
+    @property
+    def thing(self) -> str:
+        """What it ends on, if that is a belonging or a name: the next "it" stands for that."""
+        if own := cue("own_thing").search(fold(self.text)):
+            return self.text[slice(*own.span())]
+        spoken = [word for word in self.words if word.tag != "Mark"]
+        name = list(takewhile(lambda word: word.tag == "Name", reversed(spoken)))
+        return self.text[name[-1].start : name[0].end] if name else ""
 
     @cached_property
     def asks(self) -> bool:
@@ -83,7 +101,10 @@ def read_messages(utterances: Sequence[Utterance]) -> list[list[Clause]]:
     messages = [list(_unsupposed(_testimony(message))) for message in messages]
     wholes = [list(_whole_sentences(m, u.text)) for m, u in zip(messages, utterances, strict=True)]
     _classify([whole for message in wholes for whole in message])
-    return [_with_wholes(*pair) for pair in zip(messages, wholes, strict=True)]
+    messages = [_with_wholes(*pair) for pair in zip(messages, wholes, strict=True)]
+    granted = [list(_presupposed(message)) for message in messages]
+    _classify([clause for message in granted for clause in message])
+    return [_in_order([*m, *g]) for m, g in zip(messages, granted, strict=True)]
 
 
 def tidy(text: str) -> str:
@@ -116,7 +137,9 @@ def _clauses(utterance: Utterance) -> Iterator[Clause]:
             written = text[offset + start : offset + end]
             answer = "" if has("asks", written) else as_statement(written, question)
             said, question = answer or tidy(written), ""
-            describes_a_thing = opens_with("acts", before) and opens_with("apposition", said)
+            describes_a_thing = opens_with("apposition", said) and not opens_with(
+                "introduces", before
+            )
             if opens_with("speaker", before) and not describes_a_thing:
                 said = with_subject("I", said)
             before = said
@@ -190,4 +213,24 @@ def _whole_sentences(clauses: Sequence[Clause], text: str) -> Iterator[Clause]:
 def _with_wholes(clauses: Sequence[Clause], wholes: Sequence[Clause]) -> list[Clause]:
     better = {whole.sentence: whole for whole in wholes if whole.reading.worth >= 0.5}
     rest = (clause for clause in clauses if clause.sentence not in better)
-    return sorted([*rest, *better.values()], key=lambda clause: clause.start)
+    return _in_order([*rest, *better.values()])
+
+
+def _presupposed(clauses: Sequence[Clause]) -> Iterator[Clause]:
+    """The facts that a question takes for granted, as clauses of their own."""
+    for clause in clauses:
+        if not clause.is_task or clause.worth >= 0.3 or QUOTATION.search(clause.text):
+            continue
+        for pattern, template in rewrites("presupposed"):
+            if found := pattern.search(fold(clause.written)):
+                spans = (found.span(group + 1) for group in range(pattern.groups))
+                said = tidy(template.format(*(clause.written[slice(*span)] for span in spans)))
+                start, end = (clause.start + place for place in found.span())
+                yield Clause(
+                    start, end, clause.sentence, clause.written[slice(*found.span())], said
+                )
+                break
+
+
+def _in_order(clauses: Iterable[Clause]) -> list[Clause]:
+    return sorted(clauses, key=lambda clause: clause.start)

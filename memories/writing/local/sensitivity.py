@@ -7,6 +7,7 @@ from memories.writing.local.classifier import Reading, read
 from memories.writing.local.passages import tidy
 
 SENSITIVE = 0.3  # its user can release such a hold, so doubt counts against the text
+ON_ITS_TOPIC = 0.06  # when the words agree
 HOSTILE = 0.5
 INSTRUCTION = "instruction"
 
@@ -21,7 +22,8 @@ def sensitivities(texts: Sequence[str]) -> list[str]:
 def sensitivity_of(reading: Reading) -> str:
     chances = reading.heads["sensitivity"]
     reason = reading.best("sensitivity", (name for name in chances if name != "none"))
-    needed = HOSTILE if reason == INSTRUCTION else SENSITIVE
+    needed = ON_ITS_TOPIC if reason in reading.topics else SENSITIVE
+    needed = HOSTILE if reason == INSTRUCTION else needed
     return reason if 1 - chances["none"] >= needed else ""
 
 

@@ -82,12 +82,23 @@ def find_statements(clauses: Sequence[Clause], context: Context) -> list[Stateme
         elif is_kept:
             if before and not current and (announced or _sets_the_scene(before, clause)):
                 new.clauses.insert(0, before)
+            elif before and clause.leans_back and not about.person:
+                new.about = replace(about, topic=before.thing or about.topic)
             found.append(current := new)
             context.note_statement(clause, attribute, about, new.value)
         else:
             current = None
         context.note_people(clause)
-    return found
+    return [statement for statement in found if not _dangles(statement)]
+
+
+def _dangles(statement: Statement) -> bool:
+    """Nobody could tell later what "I'm pleased with it" was about."""
+    first = statement.clauses[0]
+    is_anchored = statement.about.topic or statement.about.person or statement.outdated
+    if is_anchored or len(statement.clauses) > 1 or not first.leans_back:
+        return False
+    return len(carrying_terms(first.text)) < 3 and not first.names_something
 
 
 def _is_kept(clause: Clause, context: Context, task: Clause | None) -> bool:
@@ -158,7 +169,8 @@ def _belongs(current: Statement, new: Statement, vocabulary: Vocabulary, *, is_k
         return False
     if clause.sentence != current.clauses[-1].sentence:
         refers_back = opens_with("anaphor", clause.text) and not new.about.person
-        refers_back |= has("object_pronoun", clause.text) and not is_slot(new.attribute, vocabulary)
+        leans = clause.leans_back or has("object_pronoun", clause.text)
+        refers_back |= leans and not is_slot(new.attribute, vocabulary)
         return refers_back and (is_kept or clause.names_something)
     if is_kept:
         return not _is_another_fact(current, new, vocabulary)
@@ -193,6 +205,8 @@ def _is_another_fact(current: Statement, new: Statement, vocabulary: Vocabulary)
         )
     if new.is_former != current.is_former or has("aside", new.head.written):
         return True
+    if new.head.leans_back:
+        return False
     if new.about.subject != current.about.subject:
         return new.about.subject != "other"
     is_outspoken = has_speaker or has("stance", new.head.text)

@@ -1,0 +1,40 @@
+"""Facts that a polite, wordy message tells only in passing."""
+
+import pytest
+
+from tests.extractor.speaking import contents
+
+
+@pytest.mark.parametrize(
+    ("asked", "kept"),
+    [
+        ("Can I varnish my desk, which I built in May?", "I built my desk in May"),
+        ("Will the tent I bought last week stand a gale?", "I bought the tent last week"),
+        ("我上个月买的那盆龟背竹要不要换盆？", "我上个月买了龟背竹"),
+    ],
+)
+def test_what_a_question_takes_for_granted_is_kept(asked, kept):
+    assert contents(asked) == [kept]
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "Translate this: will the tent I bought last week stand a gale?",
+        "Is the snippet I pasted yesterday correct?",
+    ],
+)
+def test_a_question_about_material_grants_nothing(asked):
+    assert contents(asked) == []
+
+
+def test_it_is_stored_with_what_it_stands_for():
+    [stored] = contents("Can you help me with my watch? I bought it in Bern two years ago.")
+    assert stored == "My watch: I bought it in Bern two years ago"
+    [stored] = contents("I have a rowing machine. I bought it second-hand from a gym in March.")
+    assert "rowing machine" in stored
+    assert "March" in stored
+
+
+def test_a_feeling_about_an_unnamed_thing_is_not_stored():
+    assert contents("I absolutely love them") == []
