@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from memories.language.dates import Period, named_periods
+from memories.language.dates import Period, named_periods, without_relative_dates
 from memories.language.folding import fold
 from memories.language.terms import FRAMING_WORDS, fragments, is_identifier, normalise, stem, terms
 from memories.recall.index import Floats
@@ -81,7 +81,7 @@ class Query:
                 vector = _unit(embedder.embed_query(passage.text))
                 vectors.append(_unit(distinctive(vector, embedder.name)) * passage.weight)
             intents.append(read_intent(passage.text, vector, embedder.name if embedder else ""))
-        keywords, intent = _keywords(passages), Intent.combined(intents)
+        keywords, intent = _keywords(passages, now), Intent.combined(intents)
         request = passages[0].text if passages else ""
         plain = normalise(request).replace("’", "'")
         return cls(
@@ -135,9 +135,10 @@ def _follows_up(text: str) -> bool:
     return len(terms(text)) <= FOLLOW_UP_TERMS and bool(CUES["follows_up"].search(normalise(text)))
 
 
-def _keywords(passages: Sequence[Passage]) -> dict[str, float]:
+def _keywords(passages: Sequence[Passage], now: datetime) -> dict[str, float]:
     weights: dict[str, float] = {}
-    for text, weight in passages:
+    for passage, weight in passages:
+        text = without_relative_dates(passage, now)
         for term in terms(text):
             weights.setdefault(term, weight * (FRAMING_WEIGHT if term in FRAMING_TERMS else 1))
         for fragment in fragments(text):

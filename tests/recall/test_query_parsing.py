@@ -95,3 +95,9 @@ def test_a_digression_before_the_real_question_is_left_out(digression, question)
 
 def test_a_question_that_leans_on_what_came_before_keeps_it():
     assert "gate" in parse("The gate was fixed. My real question is who paid for it?").keywords
+
+
+def test_a_relative_date_is_matched_as_a_period_and_not_by_its_words():
+    query = parse("Which seeds did I sow two weeks ago?")
+    assert query.periods
+    assert set(query.keywords) == {"seed", "sow"}

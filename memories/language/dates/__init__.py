@@ -10,7 +10,14 @@ from memories.language.dates.spans import Tense, Unit
 from memories.language.folding import fold
 from memories.language.terms import HAN
 
-__all__ = ["Period", "event_date", "named_periods", "pin_dates", "valid_until"]
+__all__ = [
+    "Period",
+    "event_date",
+    "named_periods",
+    "pin_dates",
+    "valid_until",
+    "without_relative_dates",
+]
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,14 @@ def named_periods(text: str, now: datetime) -> list[Period]:
         periods.append(period)
         previous = mention
     return list(dict.fromkeys(periods))
+
+
+def without_relative_dates(text: str, now: datetime) -> str:
+    """Its "last week" is not the one that an older text meant, so the words must not match."""
+    for mention in reversed(find_mentions(fold(text), now.date(), asking=True)):
+        if mention.span.relative and not mention.recurs:
+            text = f"{text[: mention.start]} {text[mention.end :]}"
+    return text
 
 
 def pin_dates(text: str, said_at: datetime) -> str:
