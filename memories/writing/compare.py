@@ -239,10 +239,13 @@ class _Pair:
         if has("intends", new.text) or has("intends", old.text):
             is_swapped = self.attribute and has("replacement", new.said)
             return Relation.RIVALS if is_swapped and self.similarity >= SAME_TOPIC else None
-        if has("replacement", new.said) and self.similarity >= RELATED:
-            return Relation.RIVALS
-        # "I cycle to work now", after "I take the bus to work": another way of doing one thing.
         setting = found_in(old.terms - old.value, new.text)
+        if has("replacement", new.said):
+            if setting and "tool" in self.attributes and not new.mentions(old.value):
+                return Relation.CONFLICTS  # another tool for the same job
+            if self.similarity >= RELATED:
+                return Relation.RIVALS
+        # "I cycle to work now", after "I take the bus to work": another way of doing one thing.
         is_another_way = not (new.mentions(old.value) or new.particulars or old.particulars)
         is_rival = setting and is_another_way and self.similarity >= RELATED
         return Relation.RIVALS if is_rival else None

@@ -38,3 +38,7 @@ def test_it_is_stored_with_what_it_stands_for():
 
 def test_a_feeling_about_an_unnamed_thing_is_not_stored():
     assert contents("I absolutely love them") == []
+
+
+def test_the_topic_of_an_unpunctuated_question_is_not_stored():
+    assert contents("痛风一般有什么症状") == []

@@ -27,6 +27,11 @@ from tests.extractor.speaking import contents, heard, judge
         ("My laptop is a ThinkPad", "I'd prefer a laptop with a matte screen"),
         ("I'm on the Pro plan", "I'm drafting my marketing plan"),
         ("我开的是卡罗拉", "我想买一辆特斯拉"),
+        ("我开的是卡罗拉", "我周六试驾了一台蔚来ET5"),
+        ("I drive a Fiat Panda", "In Crete we hired a Suzuki Jimny, and I drove it everywhere"),
+        ("我住在合肥", "五一去厦门玩了三天，住在鼓浪屿"),
+        ("我是兽医", "年会上我临时当了一回摄影师"),
+        ("我的手机是小米14", "我给我妈换了一部华为nova 12"),
     ],
 )
 def test_a_true_fact_outlives_talk_on_its_topic(known, said):
@@ -39,6 +44,10 @@ def test_a_true_fact_outlives_talk_on_its_topic(known, said):
         ("I live in Leeds", "We moved to Denver last month"),
         ("I live in Leeds", "im based in Porto now"),
         ("我住在合肥", "我搬到厦门了"),
+        ("我的车是大众宝来", "老车卖了，提了辆吉利星越"),
+        ("I'm on your Solo plan", "We're on the Studio plan now"),
+        ("I track my runs in Strava", "I switched to Runkeeper for my runs"),
+        ("我特别爱喝黄酒", "黄酒喝伤了，现在一点都不喜欢了"),
         ("I work as a vet", "I retrained and now I'm a midwife"),
     ],
 )

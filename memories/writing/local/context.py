@@ -46,6 +46,8 @@ def _can_fill(slot: str, clause: Clause) -> bool:
         return True
     if slot in REPLY_RULES:
         return not opens_with("resolve", clause.text) or has("touches_replies", clause.text)
+    if clause.leans_back and not has("ended", clause.text):
+        return False
     return has(f"touches_{slot}", clause.text) and not has("unsettled", clause.text)
 
 
@@ -61,6 +63,7 @@ class Context:
         self._last = Reference()
         self._topic = ""
         self._introduced = False
+        self._visit: Clause | None = None
         self._terms: set[str] = set()
         # A bot's own attributes are unknown to the classifier, and go by their spellings.
         known = {name for head, name in classifier().classes if head == "attribute"}
@@ -86,6 +89,7 @@ class Context:
         has_speaker = about.subject == "user" and opens_with("speaker", clause.text)
         self._last = replace(about, shares_speaker=about.shares_speaker or has_speaker)
         self._terms.update(terms(clause.text))
+        self._visit = clause if has("visit", clause.text) else None
         brings_in = bool(self._mention(clause)) or attribute in (*HOUSEHOLD, "possession")
         self._introduced = about.subject == "user" and brings_in
         if has("first_person", clause.text) or not self._topic:
@@ -112,6 +116,8 @@ class Context:
         best = clause.reading.best("attribute")
         if (is_slot(best, self.vocabulary) or best in REPLY_RULES) and not _can_fill(best, clause):
             return announced or "detail"
+        if best == "residence" and self._is_on_a_visit(clause):
+            return "detail"
         if announced:
             needed = SURE_DESPITE_NEWS if is_slot(best, self.vocabulary) else 1
         elif best == "name" and not has("naming", clause.text):
@@ -147,6 +153,12 @@ class Context:
         return Reference(
             "other" if is_theirs and not opens_with("speaker", clause.text) else "user"
         )
+
+    def _is_on_a_visit(self, clause: Clause) -> bool:
+        visit = self._visit
+        goes_on = visit and visit.sentence == clause.sentence and visit.end <= clause.start
+        is_away = has("visit", clause.text) or (goes_on and not self.is_personal(clause))
+        return bool(is_away) and not has("change", clause.text)
 
     def _stated_subject(self, clause: Clause, attribute: str) -> str:
         mention, chances = self._mention(clause), clause.reading.heads["subject"]
@@ -206,7 +218,9 @@ class Context:
 
 def _opens_with_a_name(clause: Clause) -> bool:
     """Priya's living in Pune must not be taken for the user's own move."""
-    if has("first_person", clause.text) or len(clause.words) < 3:
+    # What is given up comes first in Chinese, and may open with a surname: 黄酒戒了.
+    is_given_up = has("given_up", clause.text)
+    if has("first_person", clause.text) or len(clause.words) < 3 or is_given_up:
         return False
     first = clause.words[0]
     could_be_a_name = first.text.isascii() or len(first.text) == 1 or first.tag.startswith("nr")

@@ -146,7 +146,8 @@ def _changes(old: Statement, new: Statement, vocabulary: Vocabulary, *, is_kept:
     is_single = vocabulary.is_single(old.attribute)
     says_change = has("change", new.head.written)
     if old.is_former:
-        return says_change and (same or not is_kept or new.attribute == "detail")
+        is_replaced = same and is_single and has("ended", old.head.text)
+        return is_replaced or (says_change and (same or not is_kept or new.attribute == "detail"))
     is_over = has("ended", old.head.text) or (is_single and has("negation", old.head.text))
     return is_over and same and (is_single or says_change) and not has("ended", new.head.text)
 
