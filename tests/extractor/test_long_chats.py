@@ -42,3 +42,14 @@ def test_a_feeling_about_an_unnamed_thing_is_not_stored():
 
 def test_the_topic_of_an_unpunctuated_question_is_not_stored():
     assert contents("痛风一般有什么症状") == []
+
+
+@pytest.mark.parametrize(
+    ("said", "detail"),
+    [
+        ("I recently attended a talk on soil, which really made me wonder what matters", "soil"),
+        ("上个月去大同看了云冈石窟。那些佛像是哪个朝代的？", "云冈"),
+    ],
+)
+def test_news_outlasts_the_comment_or_question_after_it(said, detail):
+    assert any(detail in content for content in contents(said))

@@ -29,7 +29,7 @@ from tests.extractor.speaking import contents, heard, judge
         ("我开的是卡罗拉", "我想买一辆特斯拉"),
         ("我开的是卡罗拉", "我周六试驾了一台蔚来ET5"),
         ("I drive a Fiat Panda", "In Crete we hired a Suzuki Jimny, and I drove it everywhere"),
-        ("我住在合肥", "五一去厦门玩了三天，住在鼓浪屿"),
+        ("我住在合肥", "五一去厦门玩了三天，住在鼓浪屿。那边几月最热？"),
         ("我是兽医", "年会上我临时当了一回摄影师"),
         ("我的手机是小米14", "我给我妈换了一部华为nova 12"),
     ],

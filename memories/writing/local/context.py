@@ -77,7 +77,8 @@ class Context:
     def note_question(self, question: str) -> None:
         self._person = find_mention(question, self.vocabulary) or self._person
 
-    def note_people(self, clause: Clause) -> None:
+    def note_clause(self, clause: Clause) -> None:
+        self._visit = clause if has("visit", clause.text) else None
         mention = self._mention(clause)
         is_the_same = mention and self._person and mention.phrase == self._person.phrase
         if mention and (mention.name or not is_the_same):
@@ -89,7 +90,6 @@ class Context:
         has_speaker = about.subject == "user" and opens_with("speaker", clause.text)
         self._last = replace(about, shares_speaker=about.shares_speaker or has_speaker)
         self._terms.update(terms(clause.text))
-        self._visit = clause if has("visit", clause.text) else None
         brings_in = bool(self._mention(clause)) or attribute in (*HOUSEHOLD, "possession")
         self._introduced = about.subject == "user" and brings_in
         if has("first_person", clause.text) or not self._topic:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from memories.language.cues import has, looked_up, opens_with
+from memories.language.terms import TIME_WORDS
 from memories.vocabulary import Vocabulary
 from memories.writing.gist import carrying_terms
 from memories.writing.local.classifier import KINDS, classifier
@@ -88,7 +89,7 @@ def find_statements(clauses: Sequence[Clause], context: Context) -> list[Stateme
             context.note_statement(clause, attribute, about, new.value)
         else:
             current = None
-        context.note_people(clause)
+        context.note_clause(clause)
     return [statement for statement in found if not _dangles(statement)]
 
 
@@ -108,7 +109,8 @@ def _is_kept(clause: Clause, context: Context, task: Clause | None) -> bool:
         return False
     if has("momentary", clause.text) and not _fills_a_slot(clause, context.vocabulary):
         return False
-    if clause.is_declarative and context.vouches_for(clause, beside_a_task=bool(task)):
+    is_vouched = clause.is_declarative and context.vouches_for(clause, beside_a_task=bool(task))
+    if is_vouched or opens_with("reports", clause.text):
         return clause.worth >= VOUCHED_FOR
     if _fills_a_slot(clause, context.vocabulary):
         return clause.worth >= IN_A_SLOT
@@ -117,10 +119,19 @@ def _is_kept(clause: Clause, context: Context, task: Clause | None) -> bool:
         return clause.worth >= PERSONAL
     if not task:  # missing the end of something leaves a false memory standing
         return clause.worth >= (IN_A_SLOT if has("ended", clause.text) else IMPERSONAL)
+    if clause.sentence < task.sentence and _is_a_dated_event(clause):
+        return True
     is_vague = clause.reading.sure("attribute", 0.4, "detail") in VAGUE
     if is_vague or opens_with("anaphor", clause.text) or clause.reading.best("subject") != "user":
         return False
     return clause.worth >= (BEFORE_A_TASK if clause.start < task.start else AFTER_A_TASK)
+
+
+def _is_a_dated_event(clause: Clause) -> bool:
+    """A diary line needs no "I", even with a question after it."""
+    is_dated = not TIME_WORDS.isdisjoint(word.text for word in clause.words)
+    is_own = clause.reading.best("subject") == "user"
+    return is_dated and is_own and clause.reading.chance("event") >= AFTER_A_TASK
 
 
 def _corrects(before: Clause | None, clause: Clause) -> bool:
