@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.extractor.speaking import contents
+from tests.extractor.speaking import contents, heard
 
 
 @pytest.mark.parametrize(
@@ -53,3 +53,25 @@ def test_the_topic_of_an_unpunctuated_question_is_not_stored():
 )
 def test_news_outlasts_the_comment_or_question_after_it(said, detail):
     assert any(detail in content for content in contents(said))
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "kept"),
+    [
+        ("Could you tell me where you live?", "Tartu", ["I live in Tartu"]),
+        ("Do you mind me asking what you do for a living?", "a cooper", ["I work as a cooper"]),
+        ("您是在珠海做设计的吧？", "先看看报价", []),
+    ],
+)
+def test_an_answer_is_read_against_a_polite_question_or_a_guess(question, answer, kept):
+    assert contents(answer, question=question) == kept
+
+
+@pytest.mark.parametrize("said", ["im getting a TypeError in my loop", "我这边一启动就报错"])
+def test_an_error_report_is_not_stored(said):
+    assert contents(said) == []
+
+
+def test_a_polite_request_to_forget_is_one():
+    [remark] = heard("Would you mind forgetting my shoe size?").remarks
+    assert (remark.intent, remark.target) == ("forget", "shoe size")

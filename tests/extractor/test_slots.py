@@ -30,6 +30,7 @@ from tests.extractor.speaking import contents, heard, judge
         ("我开的是卡罗拉", "我周六试驾了一台蔚来ET5"),
         ("I drive a Fiat Panda", "In Crete we hired a Suzuki Jimny, and I drove it everywhere"),
         ("我住在合肥", "五一去厦门玩了三天，住在鼓浪屿。那边几月最热？"),
+        ("我的手机是小米14", "手机进水了"),
         ("我是兽医", "年会上我临时当了一回摄影师"),
         ("我的手机是小米14", "我给我妈换了一部华为nova 12"),
     ],
@@ -48,6 +49,7 @@ def test_a_true_fact_outlives_talk_on_its_topic(known, said):
         ("I'm on your Solo plan", "We're on the Studio plan now"),
         ("I track my runs in Strava", "I switched to Runkeeper for my runs"),
         ("我特别爱喝黄酒", "黄酒喝伤了，现在一点都不喜欢了"),
+        ("Call me Bartholomew", "scratch that, i go by Bart now"),
         ("I work as a vet", "I retrained and now I'm a midwife"),
     ],
 )

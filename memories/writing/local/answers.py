@@ -32,10 +32,10 @@ def as_statement(answer: str, question: str) -> str:
     answer = without("answer_padding", answer[_lead_in(answer) :])
     if not 0 < len(words(answer)) <= LONGEST_ANSWER or opens_with("speaker", answer):
         return ""
-    mark = "：" if HAN.search(question) else ": "
-    return (
-        _filled("open_question", question, answer) or f"{in_first_person(question)}{mark}{answer}"
-    )
+    statement = _filled("open_question", question, answer)
+    if statement or (has("closed", question) and not has("open_ended", question)):
+        return statement  # a guess that gets neither yes nor no was passed over
+    return f"{in_first_person(question)}{'：' if HAN.search(question) else ': '}{answer}"
 
 
 def is_yes_or_no(text: str) -> bool:
