@@ -16,7 +16,7 @@ from sentencepiece import SentencePieceProcessor
 
 NAME = "paraphrase-multilingual-MiniLM-L12-v2"
 WIDTH = 384
-FOLDER = "minilm-1"  # the number rises when the converted files change
+FOLDER = "minilm-2"  # the number rises when the converted files change
 START, END, UNKNOWN = 0, 2, 3
 PASSAGE_TOKENS = 126  # the model was trained on 128, with the two markers
 COMMON_SURPRISE = 4  # about that of a comma or "the"
@@ -46,6 +46,8 @@ class MiniLM:
         self._positions = np.load(folder / "positions.npy")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        # A higher level fuses Add and LayerNormalization into an operator that is far slower.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         self._session = onnxruntime.InferenceSession(
             folder / "encoder.onnx", options, providers=["CPUExecutionProvider"]
         )

@@ -35,11 +35,7 @@ class Encoder:
         self.constants: list[onnx.TensorProto] = []
 
     def model(self) -> onnx.ModelProto:
-        states = self.node(
-            "LayerNormalization",
-            ["inputs", *self.parameters("embeddings.LayerNorm")],
-            epsilon=EPSILON,
-        )
+        states = self.normalised("inputs", "embeddings.LayerNorm")
         for number in range(LAYERS):
             states = self.layer(states, f"encoder.layer.{number}")
         shape: list[str | int] = ["texts", "tokens", WIDTH]
@@ -64,12 +60,11 @@ class Encoder:
         return self.residual(self.node("Gelu", [widened], domain=FUSED), states, f"{name}.output")
 
     def residual(self, update: str, states: str, name: str) -> str:
-        inputs = [
-            self.dense(update, f"{name}.dense"),
-            states,
-            *self.parameters(f"{name}.LayerNorm"),
-        ]
-        return self.node("SkipLayerNormalization", inputs, domain=FUSED, epsilon=EPSILON)
+        added = self.node("Add", [self.dense(update, f"{name}.dense"), states])
+        return self.normalised(added, f"{name}.LayerNorm")
+
+    def normalised(self, states: str, name: str) -> str:
+        return self.node("LayerNormalization", [states, *self.parameters(name)], epsilon=EPSILON)
 
     def dense(self, states: str, name: str) -> str:
         values, scales = quantise(self.weights[f"{name}.weight"], WEIGHT_RANGE)
